@@ -1,0 +1,83 @@
+import type { BlockRef } from "../chains/types.ts";
+import { identifier, type Sql } from "../database/database.ts";
+import { toCopyField, toJson } from "../database/values.ts";
+import type { HistoryTable, StateTable } from "../modules/table.ts";
+import { entry } from "../shared/collections.ts";
+import { movePosition } from "./bookkeeping.ts";
+import { type Store, sum, type Values } from "./store.ts";
+
+/** A store that holds its writes, and folds those to one state row into one. */
+export type Batch = Store & {
+  /** Notes that all of the block's events have been handled. */
+  finishBlock(chainId: number, block: BlockRef): void;
+  /** Writes what is held and empties the batch. */
+  flush(sql: Sql): Promise<void>;
+};
+
+type Change = { chainId: number; key: Values; values: Values; isIncrement: boolean };
+
+function upsert(
+  sql: Sql,
+  schema: string,
+  table: StateTable,
+  changes: Change[],
+  isIncrement: boolean,
+): Promise<unknown> {
+  const target = identifier(schema, table.name);
+  const rows = changes.map(({ chainId, key, values }) =>
+    Object.fromEntries(
+      table.columns.map(({ field, name }) => [name, values[field] ?? key[field] ?? chainId]),
+    ),
+  );
+  const assignments = table.columns
+    .filter((column) => !table.key.includes(column))
+    .map(({ name }) => identifier(name))
+    .map((name) => `${name} = excluded.${name}${isIncrement ? ` + old.${name}` : ""}`);
+  return sql.query(
+    `INSERT INTO ${target} AS old SELECT * FROM json_populate_recordset(NULL::${target}, $1::text::json)
+     ON CONFLICT (${table.key.map(({ name }) => identifier(name))}) DO UPDATE SET ${assignments}`,
+    [toJson(rows)],
+  );
+}
+
+export function createBatch(schema: string): Batch {
+  const history = new Map<HistoryTable, string[]>();
+  const state = new Map<StateTable, Map<string, Change>>();
+  const blocks = new Map<number, { first: number; last: BlockRef }>();
+
+  function change(table: StateTable, next: Change): void {
+    const changes = entry(state, table, () => new Map<string, Change>());
+    let id = String(next.chainId);
+    // Postgres text cannot hold NUL, so it cannot be part of a key.
+    for (const field in table.identity) id += `\0${next.key[field]}`;
+    const earlier = next.isIncrement && changes.get(id);
+    if (earlier) earlier.values = sum(earlier.values, next.values);
+    else changes.set(id, next);
+  }
+
+  return {
+    insert(table, common, own) {
+      const fields = table.columns.map(({ field, kind }) => toCopyField(kind, common[field] ?? own[field]));
+      entry(history, table, () => []).push(fields.join("\t"));
+    },
+    set: (table, chainId, key, values) => change(table, { chainId, key, values, isIncrement: false }),
+    add: (table, chainId, key, values) => change(table, { chainId, key, values, isIncrement: true }),
+
+    finishBlock(chainId, block) {
+      entry(blocks, chainId, () => ({ first: block.number, last: block })).last = block;
+    },
+
+    async flush(sql) {
+      for (const [chainId, { first, last }] of blocks) await movePosition(sql, schema, chainId, first, last);
+      for (const [table, lines] of history)
+        await sql.copy(identifier(schema, table.name), `${lines.join("\n")}\n`);
+      for (const [table, changes] of state) {
+        for (const isIncrement of [false, true]) {
+          const alike = [...changes.values()].filter((change) => change.isIncrement === isIncrement);
+          if (alike.length > 0) await upsert(sql, schema, table, alike, isIncrement);
+        }
+      }
+      for (const held of [history, state, blocks]) held.clear();
+    },
+  };
+}

@@ -1,0 +1,88 @@
+import type { LogCache } from "../backfill/cache.ts";
+import { pages } from "../backfill/pager.ts";
+import { type Fetch, readRange } from "../backfill/read-range.ts";
+import { fetchHeader } from "../chains/evm/headers.ts";
+import { createInterests, type Interests } from "../chains/evm/interests.ts";
+import { createLogScanners, type LogScanners } from "../chains/evm/logs.ts";
+import { createEvmPool, fetchHead } from "../chains/evm/origins.ts";
+import { createVerifier } from "../chains/evm/verify.ts";
+import type { Pool } from "../chains/pool/pool.ts";
+import { scan } from "../chains/pool/scan.ts";
+import type { Block, Chunk, Header } from "../chains/types.ts";
+import type { Chain } from "../declaration/chain.ts";
+import type { ProjectSource } from "../modules/project.ts";
+import type { ChainProgress, Pass } from "./progress.ts";
+
+/** One chain as its sources want it: headers from the origins, and settled logs through the cache. */
+export type ChainReader = {
+  chain: Chain;
+  pool: Pool;
+  cache: LogCache;
+  interests: Interests;
+  scanners: LogScanners;
+  progress: ChainProgress;
+  firstBlock: number;
+  /** Infinity unless every source has an end block. */
+  lastBlock: number;
+  /** The highest head among the origins. */
+  bestHead(): Promise<Header>;
+  header(number: number): Promise<Header>;
+  /** Pages of the settled blocks `from` to `to`. Calls must come in chain order. */
+  backfill(from: number, to: number, maxBlocks: number): AsyncGenerator<Block[]>;
+};
+
+export function createChainReader(chain: Chain, sources: ProjectSource[], cache: LogCache): ChainReader {
+  const pool = createEvmPool(chain);
+  const interests = createInterests(
+    sources.flatMap(({ subscriptions, startBlock: from, endBlock: to }) =>
+      subscriptions.map(({ emitter, event }) => ({ emitter, event, from, to })),
+    ),
+  );
+  const scanners = createLogScanners(pool);
+  const verify = createVerifier(pool);
+  const fetch: Fetch = (selection, from, to) =>
+    scan(scanners(interests.queryFor(selection), verify), from, to);
+  const progress: ChainProgress = { chain, origins: pool.origins, events: 0 };
+  const lastBlock = Math.max(...sources.map(({ endBlock }) => endBlock));
+  let nextAnnouncement = Math.min(...interests.announcements.map(({ from }) => from));
+
+  async function* pass(seeking: Pass["seeking"], from: number, to: number): AsyncGenerator<Chunk> {
+    const current: Pass = { seeking, from, to, at: from - 1, startedAt: Date.now() };
+    progress.pass = current;
+    const wanted = seeking === "children" ? interests.announcements : interests.events;
+    for await (const chunk of readRange({ cache, fetch }, wanted, from, to)) {
+      current.at = chunk.to;
+      yield chunk;
+    }
+  }
+
+  return {
+    chain,
+    pool,
+    cache,
+    interests,
+    scanners,
+    progress,
+    firstBlock: Math.min(...sources.map(({ startBlock }) => startBlock)),
+    lastBlock,
+    header: (number) => fetchHeader(pool, number),
+
+    async bestHead() {
+      const heads = await Promise.all(pool.usable().map(() => fetchHead(pool, chain)));
+      const best = heads.reduce((best, head) => (head.number > best.number ? head : best));
+      progress.head = Math.min(best.number, lastBlock);
+      return best;
+    },
+
+    async *backfill(from, to, maxBlocks) {
+      const end = await fetchHeader(pool, to);
+      await cache.raiseAnchor(end);
+      // Children are kept only in memory, so this pass also restores them from the cache after a restart.
+      if (nextAnnouncement <= to) {
+        for await (const { blocks } of pass("children", nextAnnouncement, to)) interests.learn(blocks);
+        nextAnnouncement = to + 1;
+      }
+      yield* pages(pass("events", from, to), end, maxBlocks);
+    },
+  };
+}

@@ -1,0 +1,94 @@
+import { type Collector, createCollector } from "../backfill/collector.ts";
+import { filterLogs } from "../chains/blocks.ts";
+import { fetchHeaders } from "../chains/evm/headers.ts";
+import { createLiveLogs } from "../chains/evm/live-logs.ts";
+import { fetchHead } from "../chains/evm/origins.ts";
+import { createPacer } from "../chains/evm/pacer.ts";
+import { createFollower, type LiveBlock } from "../chains/follower.ts";
+import { planSpans } from "../chains/selection.ts";
+import type { Block, BlockRef } from "../chains/types.ts";
+import { messageOf, UserError } from "../shared/errors.ts";
+import { log } from "../shared/log.ts";
+import type { ChainReader } from "./chain-reader.ts";
+import { isStale } from "./progress.ts";
+
+type Options = {
+  start: BlockRef;
+  deliver(block: LiveBlock, replaces: number): Promise<void>;
+  /** Called once, when the chain is first indexed up to its head. */
+  onCaughtUp(): void;
+  onShutdown(task: () => Promise<void>): void;
+};
+
+/** Blocks that were not cached yet are only fetched again, so this can be long and keep the cache's rows few. */
+const CACHE_EVERY_MS = 600_000;
+
+function cacheSettledBlocks({ cache, interests }: ChainReader, start: number): Collector {
+  return createCollector(start, CACHE_EVERY_MS, async (first, { to: last, blocks }) => {
+    try {
+      await cache.raiseAnchor(blocks.at(-1) as Block);
+      const spans = [interests.announcements, interests.events].flatMap((wanted) =>
+        planSpans(wanted, [], first, last),
+      );
+      for (const { from, to, missing } of spans) {
+        for (const selection of missing) {
+          const { matches } = interests.queryFor(selection);
+          const own = filterLogs(
+            blocks,
+            (log, number) => number >= from && number <= to && matches(log, number),
+          );
+          await cache.write(selection, from, { to, blocks: own });
+        }
+      }
+    } catch (error) {
+      log.warn(`Blocks ${first} to ${last} were indexed but not cached: ${messageOf(error)}`);
+    }
+  });
+}
+
+/** Follows the head until every source has ended or the chain halts. */
+export async function followChain(
+  reader: ChainReader,
+  { start, deliver, onCaughtUp, onShutdown }: Options,
+): Promise<void> {
+  const { chain, pool, progress, lastBlock } = reader;
+  const settled = cacheSettledBlocks(reader, start.number + 1);
+  onShutdown(settled.flush);
+  const follower = createFollower({
+    start,
+    reorgWindow: chain.reorgWindow,
+    readHeaders: (numbers) => fetchHeaders(pool, numbers),
+    readLogs: createLiveLogs(pool, reader.interests, reader.scanners),
+    settle: (block) => settled.add({ to: block.number, blocks: [block] }),
+    deliver(block, replaces) {
+      if (replaces > 0) log.info(`${chain.name}: a reorg replaces ${replaces} block(s) from ${block.number}`);
+      return deliver(block, replaces);
+    },
+  });
+  const waitForHead = createPacer(chain, pool);
+  let hasCaughtUp = false;
+  progress.pass = undefined;
+
+  try {
+    for (;;) {
+      const askedAt = Date.now();
+      const head = await (hasCaughtUp ? fetchHead(pool, chain) : reader.bestHead());
+      const target = head.number > lastBlock ? await reader.header(lastBlock) : head;
+      progress.head = Math.max(target.number, progress.indexed?.number ?? 0);
+      if (await follower.advanceTo(target)) {
+        const hasEnded = head.number >= lastBlock + chain.reorgWindow;
+        progress.freshAt = hasEnded ? Infinity : askedAt;
+        if (!hasCaughtUp && !isStale(progress)) {
+          hasCaughtUp = true;
+          onCaughtUp();
+        }
+        if (hasEnded) return log.info(`${chain.name}: every source has reached its end block`);
+      }
+      await waitForHead();
+    }
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    progress.halted = error.message;
+    log.error(`${chain.name}: indexing has halted: ${error.message}`);
+  }
+}

@@ -1,0 +1,39 @@
+import type * as schema from "ponder-internals/build/schema.js";
+import type * as database from "ponder-internals/database/index.js";
+import type * as onchain from "ponder-internals/drizzle/onchain.js";
+import type * as metrics from "ponder-internals/internal/metrics.js";
+import type * as options from "ponder-internals/internal/options.js";
+import type * as shutdown from "ponder-internals/internal/shutdown.js";
+import type * as multichain from "ponder-internals/runtime/multichain.js";
+import type * as checkpoint from "ponder-internals/utils/checkpoint.js";
+
+export type { Database as PonderDatabase } from "ponder-internals/database/index.js";
+export type { Common } from "ponder-internals/internal/common.js";
+export type * from "ponder-internals/internal/types.js";
+export type { Rpc } from "ponder-internals/rpc/index.js";
+
+export type Internals = Pick<typeof schema, "buildSchema"> &
+  Pick<typeof database, "createDatabase"> &
+  Pick<typeof onchain, "onchainTable"> &
+  Pick<typeof metrics, "MetricsService"> &
+  Pick<typeof options, "buildOptions"> &
+  Pick<typeof shutdown, "createShutdown"> &
+  Pick<typeof multichain, "runMultichain"> &
+  Pick<typeof checkpoint, "encodeCheckpoint" | "MAX_CHECKPOINT">;
+
+const FILES = [
+  "build/schema.js",
+  "database/index.js",
+  "drizzle/onchain.js",
+  "internal/metrics.js",
+  "internal/options.js",
+  "internal/shutdown.js",
+  "runtime/multichain.js",
+  "utils/checkpoint.js",
+];
+
+/** Ponder exports no launcher, so its parts are imported by URL. This is why its version is pinned exactly. */
+export async function loadInternals(): Promise<Internals> {
+  const entry = import.meta.resolve("ponder");
+  return Object.assign({}, ...(await Promise.all(FILES.map((file) => import(new URL(file, entry).href)))));
+}

@@ -1,0 +1,106 @@
+import type { Embedded } from "../../database/embedded.ts";
+import type { Postgres } from "../../database/postgres.ts";
+import type { Chain } from "../../declaration/chain.ts";
+import type { Table } from "../../modules/table.ts";
+import { messageOf, UserError } from "../../shared/errors.ts";
+import type { Deployment } from "../deployment.ts";
+import { createCommon } from "./common.ts";
+import {
+  type Common,
+  type CrashRecoveryCheckpoint,
+  type IndexingBuild,
+  type Internals,
+  loadInternals,
+  type NamespaceBuild,
+  type PonderDatabase,
+  type PreBuild,
+  type SchemaBuild,
+} from "./internals.ts";
+import { toPonderTable } from "./tables.ts";
+
+/** Ponder with the deployment's schema created or recovered, and locked. */
+export type OpenPonder = {
+  internals: Internals;
+  buildId: string;
+  common: Common;
+  preBuild: PreBuild;
+  namespaceBuild: NamespaceBuild;
+  schemaBuild: SchemaBuild;
+  database: PonderDatabase;
+  crashRecoveryCheckpoint: CrashRecoveryCheckpoint;
+};
+
+/** The most blocks in one backfill transaction, before Ponder shares them out among the chains. */
+const BLOCKS_PER_PAGE = 8_192;
+
+function explain(error: unknown, schema: string): unknown {
+  const message = messageOf(error);
+  if (/previously used|already exists/.test(message)) {
+    return new UserError(
+      `The schema "${schema}" holds another declaration's or version's tables. Choose a new --schema, or omit it.`,
+    );
+  }
+  if (/acquire lock/.test(message))
+    return new UserError(`Another process is indexing into the schema "${schema}".`);
+  return error;
+}
+
+export async function openPonder(
+  database: Postgres | Embedded,
+  { schema, buildId, isDev }: Deployment,
+  chains: Chain[],
+  tables: Table[],
+): Promise<OpenPonder> {
+  const internals = await loadInternals();
+  const common = createCommon(internals, isDev ? "dev" : "start", {
+    syncEventsQuerySize: BLOCKS_PER_PAGE * (chains.length + 1),
+    // The folder's lock already proves that the last writer is gone.
+    ...(database.kind === "embedded" && { databaseHeartbeatTimeout: 0 }),
+  });
+  const namespaceBuild = { schema, viewsSchema: undefined };
+  Object.assign(globalThis, { PONDER_NAMESPACE_BUILD: namespaceBuild });
+
+  const preBuild: PreBuild = {
+    ordering: "multichain",
+    databaseConfig:
+      database.kind === "embedded"
+        ? { kind: "pglite_test", instance: database.instance }
+        : { kind: "postgres", poolConfig: { connectionString: database.url, max: 8 } },
+  };
+  const definitions = Object.fromEntries(
+    tables.map((table) => [table.name, toPonderTable(internals.onchainTable, table)]),
+  );
+  const { statements } = internals.buildSchema({ schema: definitions, preBuild });
+  const schemaBuild = { schema: definitions, statements };
+
+  // Ponder drops the indexes that it knows of on every restart, and building them again can take hours.
+  const withoutIndexes = { ...schemaBuild, statements: { ...statements, indexes: { sql: [], json: [] } } };
+  const ponderDatabase = internals.createDatabase({
+    common,
+    namespace: namespaceBuild,
+    preBuild,
+    schemaBuild: withoutIndexes,
+  });
+
+  // Ponder refuses a head that went back since the last run. Tidemark compares block hashes instead.
+  const finalizedBlocks = chains.map(() => ({ timestamp: `0x${"f".repeat(16)}` }));
+  const migrate = (): Promise<CrashRecoveryCheckpoint> =>
+    ponderDatabase.migrate({ buildId, chains, finalizedBlocks } as unknown as IndexingBuild);
+  try {
+    const crashRecoveryCheckpoint = await (database.kind === "embedded"
+      ? database.transaction(migrate)
+      : migrate());
+    return {
+      internals,
+      buildId,
+      common,
+      preBuild,
+      namespaceBuild,
+      schemaBuild,
+      database: ponderDatabase,
+      crashRecoveryCheckpoint,
+    };
+  } catch (error) {
+    throw explain(error, schema);
+  }
+}
