@@ -1,0 +1,34 @@
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { messageOf } from "../shared/errors.ts";
+import { log } from "../shared/log.ts";
+import { quote } from "../shared/redact.ts";
+
+/** A refusal whose message is meant for the caller. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: ContentfulStatusCode,
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const badRequest = (message: string): ApiError => new ApiError(400, "bad_request", message);
+
+const QUERY_CANCELED = "57014";
+const UNDEFINED_TABLE = "42P01";
+
+/** What the caller may learn of an error. The details of an unexpected one go to the log alone. */
+export function toApiError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  const { code } = Object(error) as { code?: string };
+  if (code === QUERY_CANCELED) {
+    const fix = "Filter on an indexed column, or raise http.statementTimeoutMs.";
+    return new ApiError(504, "statement_timeout", `The query passed the statement time limit. ${fix}`);
+  }
+  if (code === UNDEFINED_TABLE)
+    return new ApiError(503, "starting", "The tables do not exist yet. Try again shortly.");
+  log.error(`A request failed: ${quote(messageOf(error))}`);
+  return new ApiError(500, "internal", "The request failed. The service's log has the cause.");
+}
