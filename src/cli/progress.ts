@@ -1,0 +1,48 @@
+import { type ChainProgress, type Pass, reportPass } from "../engine/progress.ts";
+import { log } from "../shared/log.ts";
+
+const BAR_WIDTH = 16;
+const REDRAW_MS = 250;
+const LINE_EVERY_MS = 5_000;
+
+export const count = (value: number): string => value.toLocaleString("en-US");
+
+function duration(seconds: number): string {
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+export function describePass(name: string, pass: Pass, events: number, withBar: boolean): string {
+  const { fraction, eventsPerSecond, secondsLeft } = reportPass(pass, events);
+  const bar = "█".repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
+  const details = [
+    `${count(Math.max(pass.at - pass.from + 1, 0))}/${count(pass.to - pass.from + 1)} blocks`,
+    pass.seeking === "events" ? `${count(eventsPerSecond)} events/s` : "finding children",
+    secondsLeft === undefined ? "estimating time left" : `${duration(secondsLeft)} left`,
+  ];
+  return `${name} ${withBar ? `${bar} ` : ""}${Math.floor(fraction * 100)}% ${details.join(", ")}`;
+}
+
+/** Shows the backfill as a bar on a terminal, and as a line every few seconds elsewhere. Returns its stop. */
+export function showProgress(chains: ChainProgress[]): () => void {
+  const isTerminal = process.stdout.isTTY === true;
+  let ticks = 0;
+  let nextLineAt = Date.now() + 1_000;
+
+  const timer = setInterval(() => {
+    const lines = chains.flatMap(({ chain, pass, events }) =>
+      pass ? [describePass(chain.name, pass, events, isTerminal)] : [],
+    );
+    // There is one status line, so the chains take turns in it.
+    if (isTerminal) return log.status(lines[Math.floor(ticks++ / 8) % lines.length] ?? "");
+    if (lines.length === 0 || Date.now() < nextLineAt) return;
+    nextLineAt = Date.now() + LINE_EVERY_MS;
+    for (const line of lines) log.info(line);
+  }, REDRAW_MS);
+
+  return () => {
+    clearInterval(timer);
+    log.status("");
+  };
+}
