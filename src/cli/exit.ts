@@ -1,5 +1,6 @@
 import { UserError } from "../shared/errors.ts";
 import { log } from "../shared/log.ts";
+import { redact } from "../shared/redact.ts";
 
 export type Exit = {
   /** Tasks run in the reverse of the order in which they were added. */
@@ -11,7 +12,7 @@ const GRACE_MS = 10_000;
 
 export function report(error: unknown): void {
   log.error(
-    error instanceof UserError ? error.message : String((error as Error | undefined)?.stack ?? error),
+    error instanceof UserError ? error.message : redact(String((error as Error | undefined)?.stack ?? error)),
   );
 }
 

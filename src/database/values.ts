@@ -19,11 +19,13 @@ export const toJson = (value: unknown): string =>
 
 const COPY_ESCAPES: Record<string, string> = { "\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r" };
 
-const copyText = (text: string): string =>
-  text.replace(/[\\\t\n\r]/g, (char) => COPY_ESCAPES[char] as string);
+/** A value as Postgres reads it from text. */
+export const toText = (kind: ColumnKind, value: unknown): string =>
+  kind === "json" ? toJson(value) : String(value);
 
 /** A value as one field of COPY's text format. */
 export function toCopyField(kind: ColumnKind, value: unknown): string {
-  if (kind === "text") return copyText(value as string);
-  return kind === "json" ? copyText(toJson(value)) : String(value);
+  const text = toText(kind, value);
+  if (kind !== "text" && kind !== "json") return text;
+  return text.replace(/[\\\t\n\r]/g, (char) => COPY_ESCAPES[char] as string);
 }

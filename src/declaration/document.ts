@@ -74,7 +74,9 @@ export function readYamlDocument(file: string, variables: Variables): YamlDocume
   const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
   const describe = (path: Path, message: string): string => {
     const key = path.filter((step) => typeof step === "string").join(".");
-    return [at(locate(document.contents, path, resolve)), key, message].filter(Boolean).join(": ");
+    // A URL under the wrong key, or read as a key, still holds a secret.
+    const details = [key.replace(/\w+:\/\/.*/, "[a URL]"), message.replace(/"\w+:\/\/[^"]*"/g, "this URL")];
+    return [at(locate(document.contents, path, resolve)), ...details].filter(Boolean).join(": ");
   };
   try {
     return { value: document.toJS(), describe };

@@ -7,14 +7,14 @@ import type { ProjectSource } from "../modules/project.ts";
 import { groupBy } from "../shared/collections.ts";
 import { messageOf } from "../shared/errors.ts";
 import { undecoded } from "./bookkeeping.ts";
-import { handlerContext, type Store } from "./store.ts";
+import { createRunner, type Runner, type Store } from "./store.ts";
 
 /** Runs the handler on a log. Undefined means that the log is not a valid encoding of its event. */
-export type Apply = (store: Store, block: BlockRef, log: Log) => Promise<void> | undefined;
+export type Apply = (run: Runner, block: BlockRef, log: Log) => Promise<void> | undefined;
 
 export function applier(source: ProjectSource, { event, handler }: Subscription): Apply {
   const decode = createEventDecoder(event);
-  return (store, block, log) => {
+  return (run, block, log) => {
     const args = decode(log.topics, log.data);
     if (!args) return undefined;
     const event: ChainEvent = {
@@ -28,14 +28,15 @@ export function applier(source: ProjectSource, { event, handler }: Subscription)
       txHash: log.txHash,
       logIndex: log.index,
     };
-    return handler(handlerContext(store, event));
+    return run(handler, event);
   };
 }
 
 /** Gives each log of a block to the sources that want it, and returns how many events that made. */
-export type Dispatch = (store: Store, block: Block) => Promise<number>;
+export type Dispatch = (block: Block) => Promise<number>;
 
-export function createDispatch(sources: ProjectSource[], interests: Interests): Dispatch {
+export function createDispatch(sources: ProjectSource[], interests: Interests, store: Store): Dispatch {
+  const run = createRunner(store);
   // A source can have two events with one topic, as ERC-20 and ERC-721 transfers do.
   const routes = sources.flatMap((source) =>
     [...groupBy(source.subscriptions, ({ event }) => topicOf(event))].map(([topic, subscriptions]) => ({
@@ -50,7 +51,7 @@ export function createDispatch(sources: ProjectSource[], interests: Interests): 
   );
   const routesByTopic = groupBy(routes, ({ topic }): string | undefined => topic);
 
-  return async (store, block) => {
+  return async (block) => {
     let events = 0;
     for (const log of block.logs) {
       for (const { source, signature, candidates } of routesByTopic.get(log.topics[0]) ?? []) {
@@ -61,7 +62,7 @@ export function createDispatch(sources: ProjectSource[], interests: Interests): 
           for (const { isFrom, apply } of candidates) {
             if (handled || !isFrom(log.address, block.number)) continue;
             isWanted = true;
-            handled = apply(store, block, log);
+            handled = apply(run, block, log);
           }
           await handled;
         } catch (cause) {

@@ -48,7 +48,7 @@ export function createEngine(
   const chains = project.chains.map((chain) => {
     const sources = project.sources.filter((source) => source.chain === chain);
     const reader = createChainReader(chain, sources, openLogCache(database, chain.id));
-    return { reader, dispatch: createDispatch(sources, reader.interests) };
+    return { reader, dispatch: createDispatch(sources, reader.interests, writer.store) };
   });
 
   async function catchUp(onFailure: (error: unknown) => void): Promise<void> {

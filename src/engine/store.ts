@@ -1,5 +1,5 @@
 import { zeroHash } from "viem";
-import type { ChainEvent, HandlerContext } from "../modules/module.ts";
+import type { ChainEvent, Handler, HandlerContext, State } from "../modules/module.ts";
 import type { EVENT_COLUMNS, HistoryTable, Row, StateTable } from "../modules/table.ts";
 
 export type Values = Record<string, unknown>;
@@ -18,14 +18,20 @@ function commonColumns(event: ChainEvent): Row<typeof EVENT_COLUMNS> {
   return { id, chainId, blockNumber, logIndex, blockHash, timestamp, txHash, address, source };
 }
 
-export function handlerContext(store: Store, event: ChainEvent): HandlerContext {
-  return {
-    event,
-    record: async (table, values) => store.insert(table, commonColumns(event), values),
-    state: {
-      set: async (table, key, values) => store.set(table, event.chainId, key, values),
-      add: async (table, key, amounts) => store.add(table, event.chainId, key, amounts),
-    },
+/** Runs a handler on an event. Events come one at a time, so they can share the functions of their context. */
+export type Runner = (handler: Handler, event: ChainEvent) => Promise<void>;
+
+export function createRunner(store: Store): Runner {
+  let current: ChainEvent;
+  const record: HandlerContext["record"] = async (table, values) =>
+    store.insert(table, commonColumns(current), values);
+  const state: State = {
+    set: async (table, key, values) => store.set(table, current.chainId, key, values),
+    add: async (table, key, amounts) => store.add(table, current.chainId, key, amounts),
+  };
+  return (handler, event) => {
+    current = event;
+    return handler({ event, record, state });
   };
 }
 

@@ -1,11 +1,14 @@
+import { setImmediate } from "node:timers/promises";
 import type { Block } from "../chains/types.ts";
-import { type Batch, createBatch } from "./batch.ts";
+import { createBatch } from "./batch.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Attempt, InTransaction } from "./ponder/transactions.ts";
 import type { ChainProgress } from "./progress.ts";
+import type { Store } from "./store.ts";
 
 /** Turns the blocks that Ponder hands out into rows, inside Ponder's transactions. */
 export type Writer = {
+  store: Store;
   attempt: Attempt;
   index(progress: ChainProgress, dispatch: Dispatch, block: Block): Promise<void>;
   /** From now on each block is written by itself, because Ponder records its changes for a rollback. */
@@ -13,22 +16,35 @@ export type Writer = {
 };
 
 type Open = {
-  batch: Batch;
   inTransaction: InTransaction;
   done: Map<ChainProgress, { block: Block; events: number }>;
+  /** History that the database is taking while the handlers go on. */
+  copying: Promise<void>;
 };
 
+const ROWS_PER_COPY = 2_000;
+
 export function createWriter(schema: string): Writer {
+  const batch = createBatch(schema);
   let isLive = false;
-  let open: Open | undefined;
+  let open: Open;
+
+  async function flush(): Promise<void> {
+    await open.copying;
+    await open.inTransaction(batch.flush);
+  }
 
   return {
+    store: batch,
+
     async attempt(inTransaction, ponderWork) {
       // Each attempt starts empty, so a retry writes nothing twice.
-      open = { batch: createBatch(schema), inTransaction, done: new Map() };
-      const { batch, done } = open;
-      await ponderWork();
-      await inTransaction(batch.flush);
+      batch.clear();
+      open = { inTransaction, done: new Map(), copying: Promise.resolve() };
+      const { done } = open;
+      // No statement may outlive its transaction.
+      await ponderWork().finally(() => open.copying);
+      await flush();
       return () => {
         for (const [progress, { block, events }] of done) {
           progress.indexed = { number: block.number, hash: block.hash, timestamp: block.timestamp };
@@ -38,11 +54,17 @@ export function createWriter(schema: string): Writer {
     },
 
     async index(progress, dispatch, block) {
-      const { batch, inTransaction, done } = open as Open;
-      const events = await dispatch(batch, block);
+      const events = await dispatch(block);
       batch.finishBlock(progress.chain.id, block);
-      done.set(progress, { block, events: events + (done.get(progress)?.events ?? 0) });
-      if (isLive) await inTransaction(batch.flush);
+      open.done.set(progress, { block, events: events + (open.done.get(progress)?.events ?? 0) });
+      if (isLive) return flush();
+      if (batch.historyRows < ROWS_PER_COPY) return;
+      await open.copying;
+      open.copying = open.inTransaction(batch.flushHistory);
+      // The failure is not lost: this promise is awaited before the commit.
+      open.copying.catch(() => {});
+      // Lets the statement out before the handlers take the thread again.
+      await setImmediate();
     },
 
     goLive() {

@@ -1,6 +1,6 @@
 import { type Address, type Hex, zeroHash } from "viem";
 import { applier } from "../engine/dispatch.ts";
-import { type Store, sum, type Values } from "../engine/store.ts";
+import { createRunner, type Store, sum, type Values } from "../engine/store.ts";
 import type { Table } from "../modules/table.ts";
 import type { StockProject } from "./project.ts";
 
@@ -42,7 +42,7 @@ export function registerHandlers(ponder: Registry, { contracts, tables }: StockP
       `${name}:${subscription.event.name}`,
       async ({ event: { block, log, transaction }, context }) => {
         await apply(
-          storeOn(context.db, tables),
+          createRunner(storeOn(context.db, tables)),
           { number: Number(block.number), hash: block.hash, timestamp: Number(block.timestamp) },
           {
             index: log.logIndex,

@@ -20,20 +20,3 @@ export type Internals = Pick<typeof schema, "buildSchema"> &
   Pick<typeof shutdown, "createShutdown"> &
   Pick<typeof multichain, "runMultichain"> &
   Pick<typeof checkpoint, "encodeCheckpoint" | "MAX_CHECKPOINT">;
-
-const FILES = [
-  "build/schema.js",
-  "database/index.js",
-  "drizzle/onchain.js",
-  "internal/metrics.js",
-  "internal/options.js",
-  "internal/shutdown.js",
-  "runtime/multichain.js",
-  "utils/checkpoint.js",
-];
-
-/** Ponder exports no launcher, so its parts are imported by URL. This is why its version is pinned exactly. */
-export async function loadInternals(): Promise<Internals> {
-  const entry = import.meta.resolve("ponder");
-  return Object.assign({}, ...(await Promise.all(FILES.map((file) => import(new URL(file, entry).href)))));
-}

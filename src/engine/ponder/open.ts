@@ -5,17 +5,17 @@ import type { Table } from "../../modules/table.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
 import type { Deployment } from "../deployment.ts";
 import { createCommon } from "./common.ts";
-import {
-  type Common,
-  type CrashRecoveryCheckpoint,
-  type IndexingBuild,
-  type Internals,
-  loadInternals,
-  type NamespaceBuild,
-  type PonderDatabase,
-  type PreBuild,
-  type SchemaBuild,
+import type {
+  Common,
+  CrashRecoveryCheckpoint,
+  IndexingBuild,
+  Internals,
+  NamespaceBuild,
+  PonderDatabase,
+  PreBuild,
+  SchemaBuild,
 } from "./internals.ts";
+import { loadInternals } from "./load.js";
 import { toPonderTable } from "./tables.ts";
 
 /** Ponder with the deployment's schema created or recovered, and locked. */
