@@ -4,18 +4,21 @@ import { watchFile } from "node:fs";
 import { relative } from "node:path";
 import { declarationPath, envFiles } from "../declaration/environment.ts";
 import { log } from "../shared/log.ts";
+import { watchForResets } from "./chain-reset.ts";
 import { handleExit } from "./exit.ts";
 
 const WATCH_INTERVAL_MS = 250;
 
-/** Runs `start` in a child process, and again whenever a file that it read changes. */
+/** Runs `start` in a child process, and again whenever a file that it read changes or a local chain is reset. */
 export function dev({ config }: { config?: string }): void {
   const file = declarationPath(config);
   const watched = new Set<string>();
   let child: ChildProcess | undefined;
   let restarting: Promise<void> | undefined;
+  let chainWatch = new AbortController();
 
   async function stop(): Promise<void> {
+    chainWatch.abort();
     const running = child;
     child = undefined;
     if (running?.kill()) await once(running, "exit");
@@ -28,6 +31,17 @@ export function dev({ config }: { config?: string }): void {
     started.on("exit", (code) => {
       if (child === started && code !== 0) log.info("Waiting for a change to try again");
     });
+    chainWatch = new AbortController();
+    watchForResets(file, chainWatch.signal, (chain) => restart(`${chain} was reset`));
+  }
+
+  function restart(reason: string): void {
+    if (restarting) return;
+    log.info(`${reason}; restarting`);
+    restarting = stop().then(() => {
+      restarting = undefined;
+      run();
+    });
   }
 
   function watch(path: string): void {
@@ -35,16 +49,15 @@ export function dev({ config }: { config?: string }): void {
     watched.add(path);
     // Polling also sees a file that is created later, or saved by renaming another over it.
     watchFile(path, { interval: WATCH_INTERVAL_MS }, (now, before) => {
-      if (now.mtimeMs === before.mtimeMs || restarting) return;
-      log.info(`${relative(".", path)} changed; restarting`);
-      restarting = stop().then(() => {
-        restarting = undefined;
-        run();
-      });
+      if (now.mtimeMs !== before.mtimeMs) restart(`${relative(".", path)} changed`);
     });
   }
 
-  handleExit().defer(stop);
+  handleExit().defer(async () => {
+    // Otherwise the child that is being replaced would outlive this process, and keep the port.
+    await restarting;
+    await stop();
+  });
   for (const path of [file, ...envFiles(file)]) watch(path);
   run();
 }
