@@ -33,11 +33,14 @@ Ctrl-C stops it and deletes its data.
 
 const exit = handleExit();
 
+/** Ctrl-C reaches the servers too. The pause lets it arrive here, so that their end is not taken for a fault. */
+const fail = (error: unknown): void => void setTimeout(exit.fail, 200, error);
+
 /** Ties the server's life to the demo's, in both directions, and returns its address. */
 function supervise(name: string, server: Server): Promise<string> {
   const failure = new UserError(`${name} has stopped, so the demo ends.`);
   exit.defer(server.stop);
-  void server.exited.then(() => exit.fail(failure));
+  void server.exited.then(() => fail(failure));
   return server.address.catch(() => Promise.reject(failure));
 }
 
@@ -63,4 +66,4 @@ async function run(): Promise<never> {
   }
 }
 
-await run().catch(exit.fail);
+await run().catch(fail);
