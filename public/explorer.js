@@ -1,5 +1,5 @@
-// Chain data is strangers' text, so this page only ever sets textContent.
-const [connect, key, tables, query, variables, run, status, result] = [
+// Chain data is strangers' text, so this page only ever makes text nodes of it.
+const [connect, key, tables, query, variables, run, status, notice, result] = [
   "connect",
   "key",
   "tables",
@@ -7,6 +7,7 @@ const [connect, key, tables, query, variables, run, status, result] = [
   "variables",
   "run",
   "status",
+  "notice",
   "result",
 ].map((id) => document.getElementById(id));
 
@@ -15,6 +16,12 @@ const SCHEMA_QUERY = `{ __schema {
   types { name fields { name type { ofType { name ofType { ofType { name } } } } } }
 } }`;
 
+/** A line of indented JSON that ends in a scalar: its indent and key, the scalar, and any comma. */
+const SCALAR_LINE = /^( *(?:"\w+": )?)(".*"|[-\w.+]+)(,?)$/s;
+const MAX_COLOURED_LINES = 5000;
+
+class KeyNeeded extends Error {}
+
 function element(tag, ...children) {
   const node = document.createElement(tag);
   node.append(...children);
@@ -22,37 +29,91 @@ function element(tag, ...children) {
 }
 
 async function send(body) {
-  const headers = { "content-type": "application/json" };
-  if (key.value.trim()) headers.authorization = `Bearer ${key.value.trim()}`;
+  const given = key.value.trim();
+  const headers = { "content-type": "application/json", ...(given && { authorization: `Bearer ${given}` }) };
   const response = await fetch("/graphql", { method: "POST", headers, body: JSON.stringify(body) });
-  if (response.status === 401)
-    throw new Error(key.value ? "That key was not accepted." : "Enter an API key.");
-  return response.json();
+  if (response.status === 401) {
+    connect.hidden = false;
+    key.focus();
+    throw given ? new Error("That key was not accepted.") : new KeyNeeded("Enter an API key to begin.");
+  }
+  const answer = await response.json();
+  if (answer.error) throw new Error(answer.error.message);
+  return answer;
 }
 
 async function showErrors(work) {
+  notice.textContent = "";
   try {
     await work();
   } catch (error) {
-    status.textContent = error.message;
+    notice.textContent = error.message;
+    notice.classList.toggle("error", !(error instanceof KeyNeeded));
+    status.textContent = "";
     result.textContent = "";
   }
 }
 
-async function runQuery() {
-  status.textContent = "Running…";
-  const startedAt = performance.now();
-  const answer = await send({ query: query.value, variables: JSON.parse(variables.value.trim() || "{}") });
-  status.textContent = `${answer.data && !answer.errors ? "Done" : "Failed"} in ${Math.round(performance.now() - startedAt)} ms`;
-  result.textContent = JSON.stringify(answer, null, 2);
+function colourLine(line) {
+  const [, before, scalar, comma] = SCALAR_LINE.exec(line) ?? [];
+  if (!scalar) return [`${line}\n`];
+  const value = element("span", scalar);
+  value.className = scalar.startsWith('"') ? "string" : "literal";
+  return [before, value, `${comma}\n`];
 }
 
-function sampleQuery({ name, columns }) {
+function showAnswer(answer) {
+  const text = JSON.stringify(answer, null, 2);
+  const lines = text.split("\n");
+  result.replaceChildren(...(lines.length > MAX_COLOURED_LINES ? [text] : lines.flatMap(colourLine)));
+}
+
+function readVariables() {
+  try {
+    return JSON.parse(variables.value.trim() || "{}");
+  } catch (error) {
+    throw new Error(`The variables are not JSON: ${error.message}`);
+  }
+}
+
+let latestRun = 0;
+
+async function runQuery() {
+  const thisRun = ++latestRun;
+  const startedAt = performance.now();
+  status.textContent = "Running…";
+  const answer = await send({ query: query.value, variables: readVariables() });
+  // A slow answer must not replace that of a later query.
+  if (thisRun !== latestRun) return;
+  status.textContent = `${answer.errors ? "Failed" : "Done"} in ${Math.round(performance.now() - startedAt)} ms`;
+  showAnswer(answer);
+}
+
+let sample = "";
+
+/** Runs a query for the table's newest rows. One that the user has edited is never replaced. */
+async function preview({ name, columns }) {
+  if (query.value.trim() !== "" && query.value !== sample) return;
   const fields = columns.map((column) => `      ${column.name}`).join("\n");
-  return `{\n  ${name}(orderDirection: "desc", limit: 10) {\n    items {\n${fields}\n    }\n  }\n}\n`;
+  sample = `{\n  ${name}(\n    orderDirection: "desc"\n    limit: 10\n  ) {\n    items {\n${fields}\n    }\n  }\n}\n`;
+  query.value = sample;
+  await runQuery();
+}
+
+function tableEntry(table) {
+  const summary = element("summary", table.name);
+  const rows = table.columns.map(({ name, type }) =>
+    element("div", name, element("small", type.ofType.name)),
+  );
+  const entry = element("details", summary, ...rows);
+  // Entries with one name close each other.
+  entry.name = "table";
+  summary.addEventListener("click", () => entry.open || showErrors(() => preview(table)));
+  return entry;
 }
 
 async function loadTables() {
+  tables.replaceChildren();
   const { queryType, types } = (await send({ query: SCHEMA_QUERY })).data.__schema;
   const fieldsOf = (typeName) => types.find(({ name }) => name === typeName).fields;
   const lists = queryType.fields
@@ -61,26 +122,9 @@ async function loadTables() {
       const items = fieldsOf(type.ofType.name).find((field) => field.name === "items");
       return { name, columns: fieldsOf(items.type.ofType.ofType.ofType.name) };
     });
-
-  let sample = "";
-  // A query that the user has edited is never replaced.
-  const offer = (list) => {
-    if (query.value.trim() !== "" && query.value !== sample) return;
-    sample = sampleQuery(list);
-    query.value = sample;
-  };
-  const entries = lists.map((list) => {
-    const summary = element("summary", list.name);
-    summary.addEventListener("click", () => offer(list));
-    const rows = list.columns.map(({ name, type }) =>
-      element("div", name, element("small", type.ofType.name)),
-    );
-    return element("details", summary, ...rows);
-  });
-  tables.replaceChildren(...entries);
-  entries[0].open = true;
-  offer(lists[0]);
-  status.textContent = "";
+  tables.replaceChildren(...lists.map(tableEntry));
+  tables.firstChild.open = true;
+  await preview(lists[0]);
 }
 
 connect.addEventListener("submit", (event) => {
