@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { Mutex } from "async-mutex";
 import type { Database, Sql } from "./database.ts";
@@ -41,6 +42,8 @@ export async function openEmbedded(folder: string): Promise<Embedded> {
     read: query,
     transaction: (work) =>
       mutex.runExclusive(async () => {
+        // PGlite never waits for I/O, so a run of transactions would leave HTTP and signals unanswered.
+        await setImmediate();
         await sql.query("BEGIN");
         try {
           const result = await work(sql);
