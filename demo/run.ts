@@ -57,7 +57,7 @@ async function run(): Promise<never> {
   const tidemark = spawnTidemark(folder, rpcUrl, market);
   tidemark.stdout.pipe(process.stdout);
   const url = await supervise("Tidemark", tidemark);
-  while (!(await fetch(`${url}/ready`)).ok) await sleep(100);
+  while (!(await fetch(`${url}/ready`).catch(() => undefined))?.ok) await sleep(100);
   console.log(guide(url, rpcUrl));
 
   for (;;) {
