@@ -3,16 +3,22 @@ import { deployMarket } from "../../demo/market.ts";
 import { createFolder } from "../support/folder.ts";
 import { createDatabase, describeWithPostgres } from "../support/postgres.ts";
 import { startTidemark } from "../support/tidemark.ts";
-import { declare, PAST_THE_WINDOW, startChain } from "./support/chain.ts";
+import { declare, startChain } from "./support/chain.ts";
 import { MARKET_ABIS, marketSources } from "./support/market.ts";
 
 type Env = Record<string, string>;
+
+/** Each start indexes this many blocks again one by one, so a small window keeps the restarts quick. */
+const reorgWindow = 12;
 
 /** A running Tidemark that has seen no pool yet. */
 async function setUp(env: Env) {
   const chain = await startChain();
   const market = await deployMarket(chain);
-  const folder = createFolder({ ...MARKET_ABIS, "indexer.yaml": declare(chain, marketSources(market)) });
+  const folder = createFolder({
+    ...MARKET_ABIS,
+    "indexer.yaml": declare(chain, marketSources(market), { reorgWindow }),
+  });
   let tidemark = await startTidemark(folder, env);
   await tidemark.ready();
 
@@ -43,13 +49,13 @@ function suite(environment: () => Promise<Env>) {
     await pool.send("swap", [2n]);
     await start();
     await pool.send("swap", [3n]);
-    await chain.mine(PAST_THE_WINDOW);
+    await chain.mine(reorgWindow + 1);
     expect(await column("pool_swap", "amount")).toEqual(["1", "2", "3"]);
 
     await stop();
     // This one is backfilled, and the next is indexed live.
     await pool.send("swap", [4n]);
-    await chain.mine(PAST_THE_WINDOW);
+    await chain.mine(reorgWindow + 1);
     await start();
     await pool.send("swap", [5n]);
     expect(await column("pool_swap", "amount")).toEqual(["1", "2", "3", "4", "5"]);
