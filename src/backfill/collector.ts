@@ -15,14 +15,16 @@ export function createCollector(
   maxAgeMs: number,
   write: (from: number, chunk: Chunk) => Promise<void>,
 ): Collector {
-  let [from, to, logs, since] = [start, start - 1, 0, Date.now()];
+  let [from, to, logs] = [start, start - 1, 0];
+  let timer: NodeJS.Timeout | undefined;
   let blocks: Block[] = [];
   let writing: Promise<void> = Promise.resolve();
 
   /** Starts to write what is gathered, and returns the write before it. */
   function startWrite(): Promise<void> {
     const [earlier, first, chunk] = [writing, from, { to, blocks }];
-    [from, logs, since, blocks] = [to + 1, 0, Date.now(), []];
+    clearTimeout(timer);
+    [from, logs, blocks, timer] = [to + 1, 0, [], undefined];
     if (first <= chunk.to) writing = earlier.then(() => write(first, chunk));
     // The failure is not lost: the next call awaits this promise.
     writing.catch(() => {});
@@ -34,7 +36,8 @@ export function createCollector(
       to = chunk.to;
       for (const block of chunk.blocks) blocks.push(block);
       logs += countLogs(chunk.blocks);
-      if (logs >= LOGS_PER_RANGE || Date.now() - since >= maxAgeMs) await startWrite();
+      timer ??= setTimeout(startWrite, maxAgeMs);
+      if (logs >= LOGS_PER_RANGE) await startWrite();
     },
     async flush() {
       await startWrite();

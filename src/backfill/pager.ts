@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Block, BlockRef, Chunk } from "../chains/types.ts";
 
 /** Each page is indexed in one transaction. Larger ones fold more state changes into one write. */
@@ -13,22 +14,30 @@ export async function* pages(
 ): AsyncGenerator<Block[]> {
   let page: Block[] = [];
   let logs = 0;
-  let since = Date.now();
   let last: number | undefined;
+  let overdue: Promise<undefined> | undefined;
 
-  function* turn(): Generator<Block[]> {
-    yield page;
-    [page, logs, since] = [[], 0, Date.now()];
+  function turn(): Block[] {
+    const full = page;
+    [page, logs, overdue] = [[], 0, undefined];
+    return full;
   }
 
-  for await (const { blocks } of scan) {
-    for (const block of blocks) {
+  for (let next = scan.next(); ; ) {
+    const step = await (overdue ? Promise.race([next, overdue]) : next);
+    if (!step) {
+      yield turn();
+      continue;
+    }
+    if (step.done) break;
+    for (const block of step.value.blocks) {
+      overdue ??= sleep(MAX_WAIT_MS, undefined, { ref: false });
       page.push(block);
       last = block.number;
       logs += block.logs.length;
-      if (logs >= LOGS_PER_PAGE || page.length === maxBlocks) yield* turn();
+      if (logs >= LOGS_PER_PAGE || page.length === maxBlocks) yield turn();
     }
-    if (page.length > 0 && Date.now() - since >= MAX_WAIT_MS) yield* turn();
+    next = scan.next();
   }
   if (last !== end.number)
     page.push({ number: end.number, hash: end.hash, timestamp: end.timestamp, logs: [] });

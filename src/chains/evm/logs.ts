@@ -1,5 +1,5 @@
 import type { Address, Hex } from "viem";
-import { memoize } from "../../shared/collections.ts";
+import { entry, memoize } from "../../shared/collections.ts";
 import { countLogs, filterLogs, mergeBlocks } from "../blocks.ts";
 import { type AdaptiveLimit, createAdaptiveLimit } from "../pool/adaptive-limit.ts";
 import type { Origin } from "../pool/origin.ts";
@@ -44,6 +44,14 @@ export function createLogScanners(pool: Pool): LogScanners {
 
   return (query, verify) => {
     const rangeOf = rangesOf(query.id);
+    const trials = new Map<Origin, Promise<boolean>>();
+    const retried = new Set<number>();
+
+    /** Requests that are refused together share one trial. */
+    const isAboutShape = (origin: Origin, filter: LogFilter, refusal: RpcError): Promise<boolean> =>
+      entry(trials, origin, () =>
+        narrowShape(origin, shapeOf(origin), filter, refusal).finally(() => trials.delete(origin)),
+      );
 
     /** Learns from a failed request. Returns whether its one block is too large for `eth_getLogs`. */
     async function learn(origin: Origin, filter: LogFilter, error: unknown): Promise<boolean> {
@@ -51,8 +59,15 @@ export function createLogScanners(pool: Pool): LogScanners {
       // Many origins time out on a wide range and never say why.
       if (isFailure(error, "broken")) rangeOf(origin).refused(width);
       if (!isFailure(error, "refused")) throw error;
-      if (!blamesSize(error.message) && (await narrowShape(origin, shapeOf(origin), filter, error)))
-        return false;
+      const known = rangeOf(origin).recall(width);
+      if (!blamesSize(error.message) && known !== "refused") {
+        // A width that has worked may have failed by chance, so it gets a second try.
+        if (known === "accepted" && !retried.delete(filter.from)) {
+          retried.add(filter.from);
+          return false;
+        }
+        if (await isAboutShape(origin, filter, error)) return false;
+      }
       rangeOf(origin).refused(width, statedBlockLimit(error.message));
       return width === 1;
     }

@@ -2,6 +2,7 @@
 export type AdaptiveLimit = {
   /** The size for the next request. Now and then it is past the known limit, which may have lifted. */
   readonly next: number;
+  recall(size: number): "accepted" | "refused" | "untried";
   sent(size: number): void;
   /** `wanted` caps the next size, such as when replies are getting large. */
   accepted(size: number, wanted?: number): void;
@@ -33,6 +34,9 @@ export function createAdaptiveLimit(initial: number, max: number): AdaptiveLimit
     get next() {
       return acceptedSinceProbe >= patience && smallestRefused <= value * 2 ? smallestRefused : value;
     },
+
+    recall: (size) =>
+      size >= smallestRefused ? "refused" : size <= largestAccepted ? "accepted" : "untried",
 
     sent(size) {
       if (size >= smallestRefused) acceptedSinceProbe = 0;

@@ -27,7 +27,7 @@ const ADMISSION_WAIT_MS = 3_000;
 const TICK_MS = 50;
 
 export function createPool(origins: Origin[], readHead: ReadHead): Pool {
-  let waiters: Waiter[] = [];
+  const waiters: Waiter[] = [];
   let timer: NodeJS.Timeout | undefined;
   let nextProbeAt = 0;
   const lastUse = new Map(origins.map((origin) => [origin, 0]));
@@ -120,13 +120,8 @@ export function createPool(origins: Origin[], readHead: ReadHead): Pool {
   function dispatch(): void {
     const rejection = origins.every(({ rejection }) => rejection) && origins[0]?.rejection;
     if (rejection) for (const { refuse } of waiters.splice(0)) refuse(rejection);
-    // Once a waiter goes unserved, so would each later one that needs as high a block.
-    let unserved = Infinity;
-    waiters = waiters.filter((waiter) => {
-      if (waiter.block < unserved && serve(waiter)) return false;
-      unserved = Math.min(unserved, waiter.block);
-      return true;
-    });
+    // The lowest block goes first, since indexing waits on it. If it cannot be served, no higher one can.
+    while (waiters[0] && serve(waiters[0])) waiters.shift();
     clearTimeout(timer);
     if (waiters.length > 0) timer = setTimeout(dispatch, TICK_MS);
   }
@@ -147,7 +142,8 @@ export function createPool(origins: Origin[], readHead: ReadHead): Pool {
     async run(block, job) {
       for (;;) {
         const origin = await new Promise<Origin>((grant, refuse) => {
-          waiters.push({ block, grant, refuse });
+          const place = waiters.findLastIndex((waiter) => waiter.block <= block) + 1;
+          waiters.splice(place, 0, { block, grant, refuse });
           dispatch();
         });
         const outcome = await attempt(origin, job);
