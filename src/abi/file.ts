@@ -1,6 +1,7 @@
 import type { AbiEvent } from "viem";
 import { z } from "zod";
 import { messageOf, UserError } from "../shared/errors.ts";
+import { quote } from "../shared/redact.ts";
 import { readTextFile } from "../shared/text-file.ts";
 import { parseSignatures } from "./signature.ts";
 import { parseType } from "./types.ts";
@@ -46,8 +47,8 @@ function eventsOfJson(json: unknown): AbiEvent[] {
 }
 
 function eventsOfText(text: string): AbiEvent[] {
-  if (/^\s*[[{]/.test(text)) return eventsOfJson(JSON.parse(text));
   const withoutComments = text.replace(/\/\*[\s\S]*?\*\/|(\/\/|#).*/g, "");
+  if (/^\s*[[{]/.test(withoutComments)) return eventsOfJson(JSON.parse(text));
   // A line break ends a signature unless a bracket is still open.
   const lines = [""];
   for (const line of withoutComments.split(/\r\n?|\n/)) {
@@ -80,7 +81,8 @@ export function readAbiFile(path: string): AbiEvent[] {
   try {
     return checkEvents(eventsOfText(text));
   } catch (error) {
-    const problem = error instanceof SyntaxError ? `not valid JSON (${error.message}).` : messageOf(error);
+    const problem =
+      error instanceof SyntaxError ? `not valid JSON (${quote(error.message)}).` : messageOf(error);
     throw new UserError(`${path}: ${problem}`);
   }
 }

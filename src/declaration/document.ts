@@ -38,7 +38,11 @@ function locate(root: Node | null, path: Path, resolve: (node: unknown) => unkno
 
 export function readYamlDocument(file: string, variables: Variables): YamlDocument {
   const lineCounter = new LineCounter();
-  const text = readTextFile(file).replace(/\r\n?/g, "\n").replace(VARIABLE, "\uE000$1\uE001");
+  // Text that is copied from a web page often has no-break spaces.
+  const text = readTextFile(file)
+    .replace(/\r\n?/g, "\n")
+    .replaceAll("\u00A0", " ")
+    .replace(VARIABLE, "\uE000$1\uE001");
   // Without prettyErrors no message quotes the file, whose lines may hold keys.
   const document = parseDocument(text, { schema: "failsafe", merge: true, prettyErrors: false, lineCounter });
   const at = (offset: number): string =>
