@@ -44,7 +44,9 @@ export function createApp({ project, reader, apiKeys, engine }: Options): Hono {
   app.use(
     bodyLimit({
       maxSize: LIMITS.bodyBytes,
-      onError() {
+      onError(c) {
+        // The rest of the body is never read, so the connection cannot be used again.
+        c.header("connection", "close");
         throw new ApiError(413, "body_too_large", `The body passes the limit of ${LIMITS.bodyBytes} bytes.`);
       },
     }),

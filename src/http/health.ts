@@ -18,7 +18,7 @@ function statusOf(progress: ChainProgress): object {
   const { chain, indexed, head, pass, events } = progress;
   return {
     id: chain.id,
-    block: { number: indexed?.number ?? 0, timestamp: indexed?.timestamp ?? 0 },
+    block: indexed ?? { number: 0, timestamp: 0, hash: null },
     head: head ?? null,
     stale: isStale(progress),
     backfill: pass
