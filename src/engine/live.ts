@@ -1,5 +1,6 @@
 import { type Collector, createCollector } from "../backfill/collector.ts";
 import { filterLogs } from "../chains/blocks.ts";
+import { logsByHash } from "../chains/evm/block-logs.ts";
 import { fetchHeaders } from "../chains/evm/headers.ts";
 import { createLiveLogs } from "../chains/evm/live-logs.ts";
 import { fetchHead } from "../chains/evm/origins.ts";
@@ -54,11 +55,13 @@ export async function followChain(
   const { chain, pool, progress, lastBlock } = reader;
   const settled = cacheSettledBlocks(reader, start.number + 1);
   onShutdown(settled.flush);
+  const readLiveLogs = createLiveLogs(pool, reader.interests, reader.scanners);
+  let announced: Promise<Block[]> | undefined;
   const follower = createFollower({
     start,
     reorgWindow: chain.reorgWindow,
     readHeaders: (numbers) => fetchHeaders(pool, numbers),
-    readLogs: createLiveLogs(pool, reader.interests, reader.scanners),
+    readLogs: async (headers) => readLiveLogs(headers, (await announced)?.[0]),
     settle: (block) => settled.add({ to: block.number, blocks: [block] }),
     deliver(block, replaces) {
       if (replaces > 0) log.info(`${chain.name}: a reorg replaces ${replaces} block(s) from ${block.number}`);
@@ -84,7 +87,9 @@ export async function followChain(
         }
         if (hasEnded) return log.info(`${chain.name}: every source has reached its end block`);
       }
-      await waitForHead();
+      const hash = await waitForHead();
+      // The announced block's logs are fetched while the origins confirm that it is the head.
+      announced = hash && chain.finality === "latest" ? logsByHash(pool, hash) : undefined;
     }
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

@@ -1,3 +1,4 @@
+import type { Hex } from "viem";
 import { callMany } from "../pool/call-many.ts";
 import type { Pool } from "../pool/pool.ts";
 import { isFailure, RpcError } from "../pool/rpc-error.ts";
@@ -33,19 +34,20 @@ export async function logsFromReceipts(pool: Pool, number: number): Promise<Bloc
   }
 }
 
-/** All logs of a block that is known to have some. Asking by hash rules out an answer from another fork. */
-export async function logsOfBlock(pool: Pool, { number, hash }: BlockRef): Promise<Block[]> {
-  const blocks = await pool.run(number, async ({ transport }) => {
+/** All logs of the block with this hash, which rules out an answer from another fork. Empty when that fails. */
+export const logsByHash = (pool: Pool, hash: Hex, knownNumber = 0): Promise<Block[]> =>
+  pool.run(knownNumber, async ({ transport }) => {
     try {
-      return parseLogs(await transport.call("eth_getLogs", [{ blockHash: hash }]), {
-        from: number,
-        to: number,
-      });
+      return parseLogs(await transport.call("eth_getLogs", [{ blockHash: hash }]), { from: 0, to: Infinity });
     } catch (error) {
       if (isFailure(error, "refused")) return [];
       throw error;
     }
   });
+
+/** All logs of a block that is known to have some. */
+export async function logsOfBlock(pool: Pool, { number, hash }: BlockRef): Promise<Block[]> {
+  const blocks = await logsByHash(pool, hash, number);
   // Monad answers a hash that it does not know with an empty list.
   return blocks.length > 0 ? blocks : logsFromReceipts(pool, number);
 }

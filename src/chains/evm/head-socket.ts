@@ -1,3 +1,4 @@
+import type { Hex } from "viem";
 import { WebSocket } from "ws";
 import { log } from "../../shared/log.ts";
 
@@ -5,8 +6,8 @@ const SILENCE_MS = 30_000;
 const RECONNECT_MS = 5_000;
 const SUBSCRIBE = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "eth_subscribe", params: ["newHeads"] });
 
-/** Calls `onHead` whenever the socket announces a block. Nothing else is taken from it, so it cannot mislead. */
-export function watchHeads(chainName: string, url: string, onHead: () => void): void {
+/** Calls `onHead` whenever the socket announces a block. The hash is a hint: only the origins say what is canonical. */
+export function watchHeads(chainName: string, url: string, onHead: (hash: Hex | undefined) => void): void {
   let hasWarned = false;
 
   function connect(): void {
@@ -17,7 +18,7 @@ export function watchHeads(chainName: string, url: string, onHead: () => void): 
       if (!String(message).includes("eth_subscription")) return;
       hasWarned = false;
       silence.refresh();
-      onHead();
+      onHead(/"hash": ?"(0x[\da-f]{64})"/.exec(String(message))?.[1] as Hex | undefined);
     });
     // The error names the host, and "close" follows it.
     socket.on("error", () => {});

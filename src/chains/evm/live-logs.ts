@@ -1,5 +1,5 @@
 import { memoize } from "../../shared/collections.ts";
-import { filterLogs, mergeBlocks } from "../blocks.ts";
+import { mergeBlocks } from "../blocks.ts";
 import type { Pool } from "../pool/pool.ts";
 import { scan } from "../pool/scan.ts";
 import { planSpans } from "../selection.ts";
@@ -9,8 +9,11 @@ import { createBloomTest } from "./bloom.ts";
 import type { Interests } from "./interests.ts";
 import type { LogQuery, LogScanners } from "./logs.ts";
 
-/** The wanted logs of consecutive unsettled headers, or undefined when the chain has moved off them. */
-export type ReadLiveLogs = (headers: Header[]) => Promise<Block[] | undefined>;
+/**
+ * The wanted logs of consecutive unsettled headers, or undefined when the chain has moved off them.
+ * `inHand` may hold all logs of one block, which spares a round trip when that is the only header.
+ */
+export type ReadLiveLogs = (headers: Header[], inHand: Block | undefined) => Promise<Block[] | undefined>;
 
 export function createLiveLogs(pool: Pool, interests: Interests, scanners: LogScanners): ReadLiveLogs {
   const isInBloom = createBloomTest();
@@ -19,11 +22,17 @@ export function createLiveLogs(pool: Pool, interests: Interests, scanners: LogSc
     query.topics.some((topic) => isInBloom(bloom, topic)) &&
     query.addressesUpTo(number).some((address) => isInBloom(bloom, address));
 
-  return async (headers) => {
+  return async (headers, inHand) => {
     const first = (headers[0] as Header).number;
     const wholeBlock = memoize((header: Header) => logsOfBlock(pool, header));
 
     async function readQuery(query: LogQuery, from: number, to: number): Promise<Block[][]> {
+      const matching = (block: Block): Block => ({
+        ...block,
+        logs: block.logs.filter((log) => query.matches(log, block.number)),
+      });
+      if (headers.length === 1 && inHand && inHand.hash === headers[0]?.hash) return [[matching(inHand)]];
+
       const found: Block[] = [];
       const unverified = scanners(query, async (blocks) => blocks);
       for await (const { blocks } of scan(unverified, from, to)) found.push(...blocks);
@@ -33,12 +42,7 @@ export function createLiveLogs(pool: Pool, interests: Interests, scanners: LogSc
         .slice(from - first, to - first + 1)
         .filter((header) => !withLogs.has(header.number) && mayMatch(header, query));
       const checked = await Promise.all(doubted.map(wholeBlock));
-      return [
-        found,
-        checked
-          .flat()
-          .map((block) => ({ ...block, logs: filterLogs([block], query.matches)[0]?.logs ?? [] })),
-      ];
+      return [found, checked.flat().map(matching)];
     }
 
     async function read(wanted: Interest[]): Promise<Block[][] | undefined> {

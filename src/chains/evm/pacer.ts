@@ -1,3 +1,4 @@
+import type { Hex } from "viem";
 import type { Chain } from "../../declaration/chain.ts";
 import type { Pool } from "../pool/pool.ts";
 import { watchHeads } from "./head-socket.ts";
@@ -5,18 +6,18 @@ import { watchHeads } from "./head-socket.ts";
 const MAX_SLOWDOWN = 8;
 const RECOVERY_PER_POLL = 0.99;
 
-/** Returns a function that waits until the head is worth asking for again. */
-export function createPacer(chain: Chain, pool: Pool): () => Promise<void> {
+/** Returns a function that waits until the head is worth asking for again, and gives the hash last announced meanwhile. */
+export function createPacer(chain: Chain, pool: Pool): () => Promise<Hex | undefined> {
   const countThrottles = (): number => pool.origins.reduce((sum, { counts }) => sum + counts.throttles, 0);
   let throttles = countThrottles();
   let slowdown = 1;
   let polledAt = Date.now();
-  let isAnnounced = false;
+  let announcement: { hash: Hex | undefined } | undefined;
   let wake = (): void => {};
 
   if (chain.ws) {
-    watchHeads(chain.name, chain.ws, () => {
-      isAnnounced = true;
+    watchHeads(chain.name, chain.ws, (hash) => {
+      announcement = { hash };
       if (slowdown === 1) wake();
     });
   }
@@ -29,7 +30,7 @@ export function createPacer(chain: Chain, pool: Pool): () => Promise<void> {
       ? Math.min(slowdown * 2, MAX_SLOWDOWN)
       : Math.max(slowdown * RECOVERY_PER_POLL, 1);
 
-    if (!isAnnounced || slowdown > 1) {
+    if (!announcement || slowdown > 1) {
       await new Promise<void>((resolve) => {
         const timer = setTimeout(
           resolve,
@@ -41,7 +42,9 @@ export function createPacer(chain: Chain, pool: Pool): () => Promise<void> {
         };
       });
     }
-    isAnnounced = false;
+    const hash = announcement?.hash;
+    announcement = undefined;
     polledAt = Date.now();
+    return hash;
   };
 }
