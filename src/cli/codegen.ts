@@ -4,12 +4,14 @@ import { printSchema } from "graphql";
 import { declarationPath, readVariables } from "../declaration/environment.ts";
 import { declarationJsonSchema } from "../declaration/json-schema.ts";
 import { VIEWS_SCHEMA } from "../engine/views.ts";
+import { historyTables } from "../feed/scope.ts";
 import { buildGraphqlSchema } from "../http/graphql/schema.ts";
 import { modules } from "../modules/list.ts";
 import { loadProject } from "../modules/project.ts";
 import type { ColumnKind, Table } from "../modules/table.ts";
 
 const NOTICE = "Written by `tidemark codegen`. Do not edit.";
+const HEX_TYPE = `type Hex = \`0x\${string}\`;`;
 
 const DRIZZLE_COLUMNS: Record<ColumnKind, (name: string) => string> = {
   int: (name) => `pg.bigint("${name}", { mode: "number" })`,
@@ -30,8 +32,31 @@ function drizzleViews(tables: Table[]): string {
     );
   });
   const head = `// ${NOTICE}\nimport * as pg from "drizzle-orm/pg-core";`;
-  const shared = `type Hex = \`0x\${string}\`;\n\nconst views = pg.pgSchema("${VIEWS_SCHEMA}");`;
+  const shared = `${HEX_TYPE}\n\nconst views = pg.pgSchema("${VIEWS_SCHEMA}");`;
   return [head, shared, ...views].join("\n\n");
+}
+
+const JSON_TYPES: Record<ColumnKind, string> = {
+  int: "number",
+  bigint: "string",
+  hex: "Hex",
+  text: "string",
+  boolean: "boolean",
+  json: "unknown",
+};
+
+function feedKinds(tables: Table[]): string {
+  const kinds = historyTables({ tables }).map(({ kind, own }) => {
+    const fields = Object.entries(own).map(([field, columnKind]) => `${field}: ${JSON_TYPES[columnKind]}`);
+    return `  "${kind}": { ${fields.join("; ")} };`;
+  });
+  const type = [
+    "/** The data of each kind of event, for `createClient<Kinds>()`. */",
+    "export type Kinds = {",
+    ...kinds,
+    "};",
+  ];
+  return [`// ${NOTICE}\n${HEX_TYPE}`, type.join("\n")].join("\n\n");
 }
 
 export function codegen({ config, out }: { config?: string; out: string }): void {
@@ -40,6 +65,7 @@ export function codegen({ config, out }: { config?: string; out: string }): void
   const files = {
     "schema.graphql": `# ${NOTICE}\n\n${printSchema(buildGraphqlSchema(tables))}`,
     "schema.ts": drizzleViews(tables),
+    "feed.ts": feedKinds(tables),
     "indexer.schema.json": JSON.stringify(declarationJsonSchema(modules), null, 2),
   };
   mkdirSync(out, { recursive: true });

@@ -28,7 +28,7 @@ export async function main(): Promise<void> {
 
   program
     .command("codegen")
-    .description("write the GraphQL schema and Drizzle definitions of the stable views")
+    .description("write the GraphQL schema, Drizzle definitions of the stable views and the feed's types")
     .addOption(configOption())
     .option("-o, --out <folder>", "where to write them", "generated")
     .action(async (options) => (await import("./codegen.ts")).codegen(options));

@@ -5,6 +5,7 @@ import { declarationPath, readEnvironment, readVariables } from "../declaration/
 import { planDeployment } from "../engine/deployment.ts";
 import { createEngine } from "../engine/engine.ts";
 import { createApp } from "../http/app.ts";
+import { openFeed } from "../http/open-feed.ts";
 import { createTableReader } from "../http/query/reader.ts";
 import { listen } from "../http/server.ts";
 import { loadProject } from "../modules/project.ts";
@@ -32,9 +33,16 @@ async function run({ config, schema, dev = false }: Options, exit: Exit): Promis
 
   const engine = createEngine(project, database, deployment);
   const reader = createTableReader(project, database.read, deployment.schema);
-  const server = await listen(createApp({ project, reader, apiKeys, engine }), host, port);
+  const closing = new AbortController();
+  const live = {
+    engine,
+    feed: openFeed(project, database, deployment.schema, engine.commits),
+    closing: closing.signal,
+  };
+  const server = await listen(createApp({ project, reader, apiKeys, live }), host, port);
   exit.defer(engine.stop);
   exit.defer(server.close);
+  exit.defer(() => closing.abort());
   const where = databaseUrl ? "Postgres" : `the embedded database (${EMBEDDED_FOLDER})`;
   log.info(`Tidemark ${version} is indexing into schema ${deployment.schema} of ${where}`);
   log.info(

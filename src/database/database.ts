@@ -9,6 +9,8 @@ export type Database = Pick<Sql, "query"> & {
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
   /** For the API: read-only, bounded in time, and on connections of its own so that it cannot starve the writer. */
   read: Sql["query"];
+  /** Several such reads that see the same commits. */
+  readTogether<T>(work: (read: Sql["query"]) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 };
 

@@ -40,6 +40,7 @@ export async function openEmbedded(folder: string): Promise<Embedded> {
     instance,
     query,
     read: query,
+    readTogether: (work) => mutex.runExclusive(() => work(sql.query)),
     transaction: (work) =>
       mutex.runExclusive(async () => {
         // PGlite never waits for I/O, so a run of transactions would leave HTTP and signals unanswered.

@@ -27,6 +27,21 @@ function createPool(config: pg.PoolConfig): pg.Pool {
   return pool;
 }
 
+async function inTransaction<T>(pool: pg.Pool, begin: string, work: (sql: Sql) => Promise<T>): Promise<T> {
+  const client = await pool.connect();
+  try {
+    await client.query(begin);
+    const result = await work(postgresSql(client));
+    await client.query("COMMIT");
+    client.release();
+    return result;
+  } catch (error) {
+    // Closing the connection rolls back, and works on a broken one too.
+    client.release(true);
+    throw error;
+  }
+}
+
 export async function openPostgres(url: string, statementTimeoutMs: number): Promise<Postgres> {
   const writers = createPool({ connectionString: url, max: 4 });
   const readers = createPool({
@@ -48,20 +63,9 @@ export async function openPostgres(url: string, statementTimeoutMs: number): Pro
     url,
     query: async (text, params) => (await writers.query(text, params)).rows,
     read: async (text, params) => (await readers.query(text, params)).rows,
-    async transaction(work) {
-      const client = await writers.connect();
-      try {
-        await client.query("BEGIN");
-        const result = await work(postgresSql(client));
-        await client.query("COMMIT");
-        client.release();
-        return result;
-      } catch (error) {
-        // Closing the connection rolls back, and works on a broken one too.
-        client.release(true);
-        throw error;
-      }
-    },
+    transaction: (work) => inTransaction(writers, "BEGIN", work),
+    readTogether: (work) =>
+      inTransaction(readers, "BEGIN ISOLATION LEVEL REPEATABLE READ", ({ query }) => work(query)),
     close: async () => void (await Promise.all([writers.end(), readers.end()])),
   };
 }

@@ -1,9 +1,9 @@
 import type { BlockRef } from "../chains/types.ts";
+import { movePosition } from "../database/bookkeeping.ts";
 import { identifier, type Sql } from "../database/database.ts";
 import { SQL_TYPES, toCopyField, toText } from "../database/values.ts";
 import type { HistoryTable, StateTable } from "../modules/table.ts";
 import { entry } from "../shared/collections.ts";
-import { movePosition } from "./bookkeeping.ts";
 import { type Store, sum, type Values } from "./store.ts";
 
 /** A store that holds its writes, and folds those to one state row into one. */

@@ -2,11 +2,11 @@ import { createEventDecoder } from "../abi/decode.ts";
 import { signatureOf, topicOf } from "../abi/signature.ts";
 import type { Interests } from "../chains/evm/interests.ts";
 import type { Block, BlockRef, Log } from "../chains/types.ts";
+import { undecoded } from "../database/bookkeeping.ts";
 import type { ChainEvent, Subscription } from "../modules/module.ts";
 import type { ProjectSource } from "../modules/project.ts";
 import { groupBy } from "../shared/collections.ts";
 import { messageOf } from "../shared/errors.ts";
-import { undecoded } from "./bookkeeping.ts";
 import { createRunner, type Runner, type Store } from "./store.ts";
 
 /** Runs the handler on a log. Undefined means that the log is not a valid encoding of its event. */

@@ -1,10 +1,18 @@
+import { EventEmitter } from "node:events";
 import { createCacheSchema, openLogCache } from "../backfill/cache.ts";
 import type { BlockRef, Header } from "../chains/types.ts";
+import {
+  position,
+  readPositions,
+  readUndecoded,
+  type UndecodedCount,
+  undecoded,
+} from "../database/bookkeeping.ts";
 import { identifier } from "../database/database.ts";
 import type { Embedded } from "../database/embedded.ts";
 import type { Postgres } from "../database/postgres.ts";
 import type { Project } from "../modules/project.ts";
-import { position, readPositions, readUndecoded, type UndecodedCount, undecoded } from "./bookkeeping.ts";
+import type { Table } from "../modules/table.ts";
 import { type ChainReader, createChainReader } from "./chain-reader.ts";
 import type { Deployment } from "./deployment.ts";
 import { createDispatch } from "./dispatch.ts";
@@ -20,6 +28,8 @@ export type Engine = {
   progress: ChainProgress[];
   /** `starting` until the tables exist, and `ready` once every chain has reached its head. */
   readonly phase: "starting" | "indexing" | "ready";
+  /** Emits "commit" whenever the tables may have changed. */
+  commits: EventEmitter;
   undecoded(): Promise<UndecodedCount[]>;
   /** Resolves when the engine is ready. `onFailure` hears of any error that ends indexing later. */
   start(onFailure: (error: unknown) => void): Promise<void>;
@@ -35,13 +45,24 @@ async function findSettledBlock(reader: ChainReader, isDev: boolean): Promise<He
   return reader.header(Math.max(settled, reader.progress.indexed?.number ?? 0));
 }
 
+/** In the order in which a rollback locks them. The feed reads the position first too, so they cannot deadlock. */
+function storedTables({ tables, sources }: Project): Table[] {
+  // The feed reads each source by itself, and must not scan past a busy one to find a quiet one.
+  const withSourceIndex = (table: Table): Table =>
+    table.role === "history" && sources.filter(({ tables }) => tables.includes(table)).length > 1
+      ? { ...table, indexed: [...table.indexed, ...table.key.filter(({ field }) => field === "source")] }
+      : table;
+  return [position, undecoded, ...tables.map(withSourceIndex)];
+}
+
 export function createEngine(
   project: Project,
   database: Postgres | Embedded,
   deployment: Deployment,
 ): Engine {
   const { schema, isDev } = deployment;
-  const writer = createWriter(schema);
+  const commits = new EventEmitter();
+  const writer = createWriter(schema, () => commits.emit("commit"));
   const shutdownTasks: (() => Promise<void>)[] = [];
   let phase: Engine["phase"] = "starting";
 
@@ -53,13 +74,10 @@ export function createEngine(
 
   async function catchUp(onFailure: (error: unknown) => void): Promise<void> {
     await createCacheSchema(database);
-    const ponder = await openPonder(database, deployment, project.chains, [
-      ...project.tables,
-      position,
-      undecoded,
-    ]);
+    const ponder = await openPonder(database, deployment, project.chains, storedTables(project));
+    commits.emit("commit");
     shutdownTasks.push(ponder.common.shutdown.kill);
-    const positions = await readPositions(database, schema);
+    const positions = await readPositions(database.query, schema);
     phase = "indexing";
 
     const heads: Promise<void>[] = [];
@@ -86,6 +104,7 @@ export function createEngine(
 
   return {
     progress: chains.map(({ reader }) => reader.progress),
+    commits,
     get phase() {
       return phase;
     },

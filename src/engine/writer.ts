@@ -24,7 +24,7 @@ type Open = {
 
 const ROWS_PER_COPY = 2_000;
 
-export function createWriter(schema: string): Writer {
+export function createWriter(schema: string, onCommit: () => void): Writer {
   const batch = createBatch(schema);
   let isLive = false;
   let open: Open;
@@ -50,6 +50,7 @@ export function createWriter(schema: string): Writer {
           progress.indexed = { number: block.number, hash: block.hash, timestamp: block.timestamp };
           progress.events += events;
         }
+        onCommit();
       };
     },
 

@@ -2,10 +2,12 @@ import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
 import type { Engine } from "../engine/engine.ts";
+import type { Feed } from "../feed/feed.ts";
 import type { Project } from "../modules/project.ts";
 import { requireAccess } from "./auth.ts";
 import { ApiError, toApiError } from "./errors.ts";
 import { explorerRoutes } from "./explorer.ts";
+import { feedRoutes } from "./feed.ts";
 import { graphqlRoute } from "./graphql/route.ts";
 import { chainHealthRoute, openHealthRoutes } from "./health.ts";
 import { LIMITS } from "./limits.ts";
@@ -18,11 +20,11 @@ type Options = {
   project: Project;
   reader: TableReader;
   apiKeys: string[];
-  /** Absent under stock Ponder, which serves its own health routes. */
-  engine?: Engine;
+  /** Absent under stock Ponder, which serves its own health routes and has no feed. */
+  live?: { engine: Engine; feed: Feed; closing: AbortSignal };
 };
 
-export function createApp({ project, reader, apiKeys, engine }: Options): Hono {
+export function createApp({ project, reader, apiKeys, live }: Options): Hono {
   const app = new Hono();
   const { tables, http } = project;
 
@@ -37,7 +39,7 @@ export function createApp({ project, reader, apiKeys, engine }: Options): Hono {
   }
 
   app.route("/", explorerRoutes());
-  if (engine) app.route("/", openHealthRoutes(engine));
+  if (live) app.route("/", openHealthRoutes(live.engine));
 
   // Every route below this line, and every unknown path, is private.
   app.use(requireAccess(apiKeys));
@@ -51,7 +53,10 @@ export function createApp({ project, reader, apiKeys, engine }: Options): Hono {
       },
     }),
   );
-  if (engine) app.route("/", chainHealthRoute(engine)).route("/", metricsRoute(engine));
+  if (live) {
+    app.route("/", chainHealthRoute(live.engine)).route("/", metricsRoute(live.engine, live.feed));
+    app.route("/v1/feed", feedRoutes(project, live.feed, live.closing));
+  }
   app.route("/graphql", graphqlRoute(tables, reader));
   app.route("/v1/tables", tableRoutes(tables, reader));
   app.get("/openapi.json", (c) => c.json(openApiDocument(tables)));

@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { messageOf } from "../shared/errors.ts";
+import { messageOf, UserError } from "../shared/errors.ts";
 import { log } from "../shared/log.ts";
 import { quote } from "../shared/redact.ts";
 
@@ -22,6 +22,7 @@ const UNDEFINED_TABLE = "42P01";
 /** What the caller may learn of an error. The details of an unexpected one go to the log alone. */
 export function toApiError(error: unknown): ApiError {
   if (error instanceof ApiError) return error;
+  if (error instanceof UserError) return badRequest(error.message);
   const { code } = Object(error) as { code?: string };
   if (code === QUERY_CANCELED) {
     const fix = "Filter on an indexed column, or raise http.statementTimeoutMs.";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Hono } from "hono";
-import type { UndecodedCount } from "../engine/bookkeeping.ts";
+import type { UndecodedCount } from "../database/bookkeeping.ts";
 import type { Engine } from "../engine/engine.ts";
 import { type ChainProgress, isStale, lagOf, reportPass } from "../engine/progress.ts";
 import { version } from "../shared/version.ts";

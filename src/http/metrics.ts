@@ -2,11 +2,12 @@ import { Hono } from "hono";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import type { Engine } from "../engine/engine.ts";
 import { type ChainProgress, isStale, lagOf } from "../engine/progress.ts";
+import type { Feed } from "../feed/feed.ts";
 import { undecodedCounts } from "./health.ts";
 
 type Sample = [labels: Record<string, string>, value: number | undefined];
 
-export function metricsRoute(engine: Engine): Hono {
+export function metricsRoute(engine: Engine, feed: Feed): Hono {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
 
@@ -43,6 +44,7 @@ export function metricsRoute(engine: Engine): Hono {
   expose("ready", "1 once every chain has reached its head.", [], () => [
     [{}, Number(engine.phase === "ready")],
   ]);
+  expose("feed_reads_total", "Feed pages read from the database.", [], () => [[{}, feed.reads]]);
   perChain("head_block", "The newest block that finality allows.", ({ head }) => head);
   perChain("indexed_block", "The last block whose rows are present.", ({ indexed }) => indexed?.number);
   perChain("lag_blocks", "Blocks between the index and the head.", lagOf);

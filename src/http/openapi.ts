@@ -1,4 +1,4 @@
-import type { ColumnKind, Table } from "../modules/table.ts";
+import { type ColumnKind, EVENT_COLUMNS, type Table } from "../modules/table.ts";
 import { version } from "../shared/version.ts";
 import { LIMITS } from "./limits.ts";
 import { filtersOf } from "./query/filters.ts";
@@ -21,6 +21,37 @@ const object = (properties: Record<string, object>): object => ({
 const json = (schema: object): object => ({ "application/json": { schema } });
 const reference = (name: string): object => ({ $ref: `#/components/schemas/${name}` });
 const query = (name: string, schema: object): object => ({ name, in: "query", schema });
+
+const FEED_FILTERS = ["cursor", "chain", "source", "kind", "snapshot"].map((name) =>
+  query(name, SCHEMAS.text),
+);
+const FEED_PARAMETERS = [
+  ...FEED_FILTERS,
+  query("limit", {
+    type: "integer",
+    minimum: 1,
+    maximum: LIMITS.feedPageSize,
+    default: LIMITS.defaultFeedPageSize,
+  }),
+  query("wait", { type: "number", minimum: 0, maximum: LIMITS.feedWaitSeconds, default: 0 }),
+];
+
+const feedItem = (type: string, properties: Record<string, object>): object =>
+  object({ type: { const: type }, ...properties });
+const eventFields = Object.fromEntries(
+  Object.entries(EVENT_COLUMNS).map(([field, kind]) => [field, SCHEMAS[kind]]),
+);
+const FEED_ITEMS = [
+  feedItem("event", { kind: SCHEMAS.text, ...eventFields, data: { type: "object" } }),
+  feedItem("undo", { chainId: SCHEMAS.int, afterBlock: SCHEMAS.int }),
+  feedItem("row", { table: SCHEMAS.text, data: { type: "object" } }),
+  feedItem("reset", {}),
+];
+const FEED_PAGE = object({
+  items: { type: "array", items: { oneOf: FEED_ITEMS } },
+  cursor: SCHEMAS.text,
+  caughtUp: SCHEMAS.boolean,
+});
 
 function operation(operationId: string, summary: string, content: object, rest: object = {}): object {
   const refusal = { description: "A refusal that names its cause.", content: json(reference("Error")) };
@@ -92,6 +123,21 @@ export function openApiDocument(tables: Table[]): object {
         post: operation("graphql", "A GraphQL query.", anyObject, {
           requestBody: { content: json(graphqlRequest) },
         }),
+      },
+      "/v1/feed": {
+        get: operation("feed", "The next page of the feed.", json(FEED_PAGE), {
+          parameters: FEED_PARAMETERS,
+        }),
+      },
+      "/v1/feed/stream": {
+        get: operation(
+          "feedStream",
+          "The feed's items as server-sent events.",
+          { "text/event-stream": { schema: SCHEMAS.text } },
+          {
+            parameters: [...FEED_FILTERS, { name: "Last-Event-ID", in: "header", schema: SCHEMAS.text }],
+          },
+        ),
       },
       "/v1/tables": { get: operation("tables", "The tables and their columns.", anyObject) },
       ...Object.fromEntries(

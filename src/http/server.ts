@@ -4,13 +4,21 @@ import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { UserError } from "../shared/errors.ts";
+import { LIMITS } from "./limits.ts";
 
 export type Listener = { url: string; close(): Promise<void> };
 
 const DRAIN_MS = 3_000;
+/** Longer than proxies keep a connection, or they would now and then reuse one that is being closed. */
+const KEEP_ALIVE_MS = 75_000;
 
 export async function listen(app: Hono, host: string, port: number): Promise<Listener> {
-  const server = createServer(getRequestListener(app.fetch));
+  const server = createServer(
+    { maxHeaderSize: LIMITS.headerBytes, keepAliveTimeout: KEEP_ALIVE_MS },
+    getRequestListener(app.fetch),
+  );
+  let isClosing = false;
+  server.prependListener("request", (_, response) => isClosing && response.setHeader("connection", "close"));
   // Given no host, Node listens on `::`, or on 0.0.0.0 where there is no IPv6.
   server.listen(port, host === "::" ? undefined : host.replace(/^\[|\]$/g, ""));
   await once(server, "listening").catch(({ code }: NodeJS.ErrnoException) => {
@@ -27,8 +35,12 @@ export async function listen(app: Hono, host: string, port: number): Promise<Lis
   return {
     url: `http://${shown}:${boundPort}`,
     async close() {
+      isClosing = true;
       const deadline = setTimeout(() => server.closeAllConnections(), DRAIN_MS);
+      // A connection that is busy now would stay open for its next request.
+      const sweep = setInterval(() => server.closeIdleConnections(), 20);
       await once(server.close(), "close");
+      clearInterval(sweep);
       clearTimeout(deadline);
     },
   };

@@ -27,6 +27,7 @@ describeWithPostgres("with keys", () => {
   test.each([
     "/metrics",
     "/v1/health",
+    "/v1/feed",
     "/v1/tables",
     "/v1/tables/erc20_transfer",
     "/openapi.json",

@@ -1,6 +1,6 @@
 import type { BlockRef } from "../chains/types.ts";
-import { type Database, identifier, type Sql } from "../database/database.ts";
 import { type StateTable, stateTable } from "../modules/table.ts";
+import { type Database, identifier, type Sql } from "./database.ts";
 
 type NoKey = Record<never, never>;
 
@@ -20,8 +20,8 @@ export const undecoded: StateTable<{ source: "text"; event: "text" }, { logs: "b
 
 export type UndecodedCount = { chainId: number; source: string; event: string; logs: number };
 
-export async function readPositions(database: Database, schema: string): Promise<Map<number, BlockRef>> {
-  const rows = await database.query<BlockRef & { chainId: number }>(
+export async function readPositions(query: Sql["query"], schema: string): Promise<Map<number, BlockRef>> {
+  const rows = await query<BlockRef & { chainId: number }>(
     `SELECT chain_id::float8 AS "chainId", block_number::float8 AS number, block_hash AS hash, timestamp::float8
      FROM ${identifier(schema, position.name)}`,
   );

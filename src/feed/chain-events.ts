@@ -1,0 +1,88 @@
+import type { Cursor } from "./cursor.ts";
+import type { EventRow, History } from "./history.ts";
+import { adopt, advance, type Lane, lanesOf, lastUnchangedBlock, rewind } from "./places.ts";
+import type { FeedChain } from "./scope.ts";
+
+/** One chain of a page: the consumer's places, and how far the rows go in the same snapshot of the database. */
+export type ChainView = { chainId: number; lanes: Lane[]; indexed: number; settled: number };
+
+export function viewOf(cursor: Cursor, feedChain: FeedChain, indexed = -1): ChainView {
+  const { id, reorgWindow } = feedChain.chain;
+  return {
+    chainId: id,
+    lanes: lanesOf(cursor, feedChain),
+    indexed,
+    settled: Math.max(indexed - reorgWindow, -1),
+  };
+}
+
+/** A deployment that has not reached a mark cannot tell whether it is orphaned, so it sends nothing. */
+export const isBehind = ({ lanes, indexed }: ChainView): boolean =>
+  lanes.some(
+    ({ place }) =>
+      Math.max(place.mark?.block ?? -1, place.through >= place.startBlock ? place.through : -1) > indexed,
+  );
+
+/** Moves the places to the end of what is indexed. */
+export async function skipToNow(history: History, { lanes, settled }: ChainView): Promise<void> {
+  for (const lane of lanes) advance(lane, settled);
+  for (const { lane, block, index, hash } of await history.latest(lanes, settled)) {
+    (lanes[lane] as Lane).place.mark = { block, index, hash };
+  }
+}
+
+/** Rewinds the cursor past all that the consumer holds and this deployment contradicts. Returns how far, if at all. */
+export async function reconcile(
+  history: History,
+  cursor: Cursor,
+  view: ChainView,
+): Promise<number | undefined> {
+  const { chainId, lanes, indexed } = view;
+  const redeclared = Math.min(...lanes.map(lastUnchangedBlock));
+  const checkable = lanes.filter(
+    ({ place }) => place.mark && place.mark.block <= Math.min(indexed, redeclared),
+  );
+  const fallbacks = (await history.orphaned(checkable)).map(({ place: { mark, through, startBlock } }) =>
+    // An event that was settled and is gone means another history altogether.
+    (mark?.block ?? -1) > through ? through : startBlock - 1,
+  );
+  const lastGood = Math.min(redeclared, ...fallbacks);
+  lanes.forEach(adopt);
+  return lastGood < Infinity ? rewind(cursor, chainId, lastGood) : undefined;
+}
+
+/** Up to `room` rows. A block is split only when `maySplit` and no whole one fits. */
+function fit(rows: EventRow[], room: number, maySplit: boolean): EventRow[] {
+  const firstLeftOut = rows[room];
+  if (!firstLeftOut) return rows;
+  const whole = rows.filter(({ block }) => block < firstLeftOut.block);
+  return whole.length === 0 && maySplit ? rows.slice(0, room) : whole;
+}
+
+/**
+ * Delivers the chain's next events, moving the places as it goes, and says whether more are waiting.
+ * `share` is its fair part of the page. `limit` is set when the page is empty, so that a large block can use all of it.
+ */
+export async function deliverEvents(
+  history: History,
+  { lanes, settled }: ChainView,
+  { share, limit }: { share: number; limit?: number },
+  deliver: (item: string) => void,
+): Promise<boolean> {
+  let rows = await history.next(lanes, share + 1);
+  let taken = fit(rows, share, share === limit);
+  if (limit && taken.length === 0 && rows.length > 0) {
+    rows = await history.next(lanes, limit + 1);
+    taken = fit(rows, limit, true);
+  }
+
+  for (const { lane: position, block, index, hash, item } of taken) {
+    const lane = lanes[position] as Lane;
+    lane.place.mark = { block, index, hash };
+    advance(lane, Math.min(settled, block - 1));
+    deliver(item);
+  }
+  const firstLeftOut = rows[taken.length];
+  for (const lane of lanes) advance(lane, Math.min(settled, (firstLeftOut?.block ?? Infinity) - 1));
+  return firstLeftOut !== undefined;
+}

@@ -1,0 +1,101 @@
+import { identifier, type Sql } from "../database/database.ts";
+import type { Column, HistoryTable } from "../modules/table.ts";
+import { memoize } from "../shared/collections.ts";
+import { HASH_DIGITS, type Mark } from "./cursor.ts";
+import type { Lane } from "./places.ts";
+
+/** `lane` is a position in the list of lanes that was asked for. `item` is the feed item as JSON. */
+export type EventRow = Mark & { lane: number; item: string };
+
+/** The history tables as one ordered list per chain. Every number in its SQL is a checked integer. */
+export type History = {
+  /** The first `limit` events after the lanes' places. */
+  next(lanes: Lane[], limit: number): Promise<EventRow[]>;
+  /** Each lane's last event above `block`, if it has one. */
+  latest(lanes: Lane[], block: number): Promise<EventRow[]>;
+  /** The lanes whose marked event is no longer in the tables. */
+  orphaned(lanes: Lane[]): Promise<Lane[]>;
+};
+
+const ITEM_FIELDS = [
+  "id",
+  "source",
+  "chainId",
+  "blockNumber",
+  "blockHash",
+  "logIndex",
+  "txHash",
+  "timestamp",
+  "address",
+];
+
+const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
+
+/** Postgres writes the JSON, which spares parsing each row only to print it again. */
+function jsonMember({ field, name, kind }: Column, index: number): string {
+  const value = identifier(name);
+  const key = literal(`${index > 0 ? "," : ""}${JSON.stringify(field)}:`);
+  if (kind === "hex" || kind === "bigint") return `${key} || '"' || ${value} || '"'`;
+  return `${key} || ${kind === "text" ? `to_json(${value})` : value}::text`;
+}
+
+const itemSql = memoize(({ kind, columns, own }: HistoryTable) => {
+  const members = (fields: string[]): string[] =>
+    columns.filter(({ field }) => fields.includes(field)).map(jsonMember);
+  const opening = literal(`{"type":"event","kind":${JSON.stringify(kind)},`);
+  return [opening, ...members(ITEM_FIELDS), `',"data":{'`, ...members(Object.keys(own)), "'}}'"].join(" || ");
+});
+
+export function openHistory(read: Sql["query"], schema: string): History {
+  /** Each branch has its own order and limit. Without them Postgres sorts the union instead of merging indexes. */
+  const branches = (lanes: Lane[], rest: (lane: Lane) => string, withItem = true): string =>
+    lanes
+      .flatMap((lane, position) =>
+        lane.source.tables.map(
+          (
+            table,
+          ) => `(SELECT ${position} AS lane, block_number, log_index, block_hash, ${withItem ? itemSql(table) : "''"} AS item
+            FROM ${identifier(schema, table.name)}
+            WHERE chain_id = ${lane.place.chainId} AND source = ${literal(lane.source.name)} AND ${rest(lane)})`,
+        ),
+      )
+      .join(" UNION ALL ");
+
+  const select = (union: string, ending: string): Promise<EventRow[]> =>
+    read(`SELECT lane, block_number::float8 AS block, log_index::float8 AS index,
+            substr(block_hash, 3, ${HASH_DIGITS}) AS hash, item FROM (${union}) AS events ${ending}`);
+
+  function after({ place: { through, mark } }: Lane): string {
+    return mark && mark.block > through
+      ? `(block_number, log_index) > (${mark.block}, ${mark.index})`
+      : `block_number > ${through}`;
+  }
+
+  return {
+    next(lanes, limit) {
+      const ending = (order: string): string => `ORDER BY ${order} LIMIT ${limit}`;
+      const union = branches(lanes, (lane) => `${after(lane)} ${ending("block_number, log_index")}`);
+      return select(union, ending("block_number, log_index, lane"));
+    },
+
+    async latest(lanes, block) {
+      const union = branches(
+        lanes,
+        () => `block_number > ${block} ORDER BY block_number DESC, log_index DESC LIMIT 1`,
+        false,
+      );
+      const rows = await select(union, "ORDER BY block_number, log_index");
+      return [...new Map(rows.map((row) => [row.lane, row])).values()];
+    },
+
+    async orphaned(lanes) {
+      if (lanes.length === 0) return [];
+      const atMark = ({ place: { mark } }: Lane): string =>
+        `block_number = ${mark?.block} AND log_index = ${mark?.index}`;
+      const rows = await select(branches(lanes, atMark, false), "");
+      return lanes.filter(
+        ({ place }, lane) => !rows.some((row) => row.lane === lane && row.hash === place.mark?.hash),
+      );
+    },
+  };
+}
