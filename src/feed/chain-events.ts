@@ -24,11 +24,23 @@ export const isBehind = ({ lanes, indexed }: ChainView): boolean =>
   );
 
 /** Moves the places to the end of what is indexed. */
-export async function skipToNow(history: History, { lanes, settled }: ChainView): Promise<void> {
-  for (const lane of lanes) advance(lane, settled);
-  for (const { lane, block, index, hash } of await history.latest(lanes, settled)) {
-    (lanes[lane] as Lane).place.mark = { block, index, hash };
+export async function skipToNow(history: History, { lanes, indexed, settled }: ChainView): Promise<void> {
+  const marks = await history.latest(lanes, () => indexed);
+  for (const [position, lane] of lanes.entries()) {
+    lane.place.mark = marks[position];
+    advance(lane, settled);
   }
+  await setAnchors(history, lanes);
+}
+
+const isUnsettled = ({ place: { mark, through } }: Lane): boolean =>
+  mark !== undefined && mark.block > through;
+
+/** Anchors each place whose mark may yet be orphaned. A settled mark is its own anchor. */
+async function setAnchors(history: History, lanes: Lane[]): Promise<void> {
+  const unsettled = lanes.filter(isUnsettled);
+  const anchors = await history.latest(unsettled, ({ place }) => place.through);
+  for (const lane of lanes) lane.place.anchor = anchors[unsettled.indexOf(lane)];
 }
 
 /** Rewinds the cursor past all that the consumer holds and this deployment contradicts. Returns how far, if at all. */
@@ -39,13 +51,14 @@ export async function reconcile(
 ): Promise<number | undefined> {
   const { chainId, lanes, indexed } = view;
   const redeclared = Math.min(...lanes.map(lastUnchangedBlock));
-  const checkable = lanes.filter(
-    ({ place }) => place.mark && place.mark.block <= Math.min(indexed, redeclared),
+  const checkable = lanes.filter(({ place }) => (place.mark?.block ?? -1) <= Math.min(indexed, redeclared));
+  const orphaned = await history.orphaned(checkable, "mark");
+  const adrift = await history.orphaned(orphaned, "anchor");
+  // A settled event that is gone means a reorg past the window, or another history altogether.
+  const fallbacks = orphaned.map((lane) =>
+    isUnsettled(lane) && !adrift.includes(lane) ? lane.place.through : lane.place.startBlock - 1,
   );
-  const fallbacks = (await history.orphaned(checkable)).map(({ place: { mark, through, startBlock } }) =>
-    // An event that was settled and is gone means another history altogether.
-    (mark?.block ?? -1) > through ? through : startBlock - 1,
-  );
+
   const lastGood = Math.min(redeclared, ...fallbacks);
   lanes.forEach(adopt);
   return lastGood < Infinity ? rewind(cursor, chainId, lastGood) : undefined;
@@ -84,5 +97,6 @@ export async function deliverEvents(
   }
   const firstLeftOut = rows[taken.length];
   for (const lane of lanes) advance(lane, Math.min(settled, (firstLeftOut?.block ?? Infinity) - 1));
+  await setAnchors(history, lanes);
   return firstLeftOut !== undefined;
 }

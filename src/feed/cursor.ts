@@ -2,7 +2,7 @@ import { z } from "zod";
 import { digest } from "../shared/digest.ts";
 import { UserError } from "../shared/errors.ts";
 
-/** The last event delivered from a source. `hash` is the start of its block's hash. */
+/** An event that was delivered. `hash` is the start of its block's hash. */
 export type Mark = { block: number; index: number; hash: string };
 
 /** How far a consumer has come in one source. It has every event through block `through`, and through the mark. */
@@ -14,7 +14,10 @@ export type Place = {
   startBlock: number;
   /** Never above the settled blocks, so it is the point to fall back to when the mark is orphaned. */
   through: number;
+  /** The last event. */
   mark?: Mark;
+  /** An event at or below `through`, which shows whether falling back to there is far enough. */
+  anchor?: Mark;
 };
 
 export type SnapshotProgress = {
@@ -33,25 +36,31 @@ const VERSION = "1";
 export const HASH_DIGITS = 16;
 
 const block = z.int().min(-1);
-const storedMark = z.tuple([block, z.int(), z.string()]);
-const storedPlace = z.tuple([z.int(), z.string(), z.string(), block, block, storedMark.nullable()]);
+const storedMark = z.tuple([block, z.int(), z.string()]).nullable();
+const storedPlace = z.tuple([z.int(), z.string(), z.string(), block, block, storedMark, storedMark]);
 const storedSnapshot = z.tuple([z.int().min(0), z.string(), z.record(z.string(), block)]);
 const stored = z.tuple([z.string(), z.int().min(0), z.array(storedPlace), storedSnapshot.nullable()]);
 
 /** One changed character could otherwise move a position, and lose events without a sign. */
 const checksum = (body: string): string => digest(body, 6);
 
+type StoredMark = z.output<typeof storedMark>;
+const packMark = (mark: Mark | undefined): StoredMark => (mark ? [mark.block, mark.index, mark.hash] : null);
+const unpackMark = (mark: StoredMark): Mark | undefined =>
+  mark ? { block: mark[0], index: mark[1], hash: mark[2] } : undefined;
+
 export function encodeCursor({ scope, turn, places, snapshot }: Cursor): string {
   const value: z.input<typeof stored> = [
     scope,
     turn,
-    places.map(({ chainId, source, fingerprint, startBlock, through, mark }) => [
+    places.map(({ chainId, source, fingerprint, startBlock, through, mark, anchor }) => [
       chainId,
       source,
       fingerprint,
       startBlock,
       through,
-      mark ? [mark.block, mark.index, mark.hash] : null,
+      packMark(mark),
+      packMark(anchor),
     ]),
     snapshot ? [snapshot.tables, snapshot.after, snapshot.floors] : null,
   ];
@@ -84,13 +93,14 @@ export function decodeCursor(text: string, expectedScope: string): Cursor {
   return {
     scope,
     turn,
-    places: places.map(([chainId, source, fingerprint, startBlock, through, mark]) => ({
+    places: places.map(([chainId, source, fingerprint, startBlock, through, mark, anchor]) => ({
       chainId,
       source,
       fingerprint,
       startBlock,
       through,
-      mark: mark ? { block: mark[0], index: mark[1], hash: mark[2] } : undefined,
+      mark: unpackMark(mark),
+      anchor: unpackMark(anchor),
     })),
     snapshot: snapshot ? { tables: snapshot[0], after: snapshot[1], floors: snapshot[2] } : undefined,
   };

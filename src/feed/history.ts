@@ -11,10 +11,10 @@ export type EventRow = Mark & { lane: number; item: string };
 export type History = {
   /** The first `limit` events after the lanes' places. */
   next(lanes: Lane[], limit: number): Promise<EventRow[]>;
-  /** Each lane's last event above `block`, if it has one. */
-  latest(lanes: Lane[], block: number): Promise<EventRow[]>;
-  /** The lanes whose marked event is no longer in the tables. */
-  orphaned(lanes: Lane[]): Promise<Lane[]>;
+  /** Each lane's last event that is at most in the block given for it, if it has one. */
+  latest(lanes: Lane[], blockOf: (lane: Lane) => number): Promise<(Mark | undefined)[]>;
+  /** The lanes whose given event is no longer in the tables. */
+  orphaned(lanes: Lane[], which: "mark" | "anchor"): Promise<Lane[]>;
 };
 
 const ITEM_FIELDS = [
@@ -78,23 +78,23 @@ export function openHistory(read: Sql["query"], schema: string): History {
       return select(union, ending("block_number, log_index, lane"));
     },
 
-    async latest(lanes, block) {
-      const union = branches(
-        lanes,
-        () => `block_number > ${block} ORDER BY block_number DESC, log_index DESC LIMIT 1`,
-        false,
-      );
-      const rows = await select(union, "ORDER BY block_number, log_index");
-      return [...new Map(rows.map((row) => [row.lane, row])).values()];
+    async latest(lanes, blockOf) {
+      if (lanes.length === 0) return [];
+      const last = (lane: Lane): string =>
+        `block_number <= ${blockOf(lane)} ORDER BY block_number DESC, log_index DESC LIMIT 1`;
+      const rows = await select(branches(lanes, last, false), "ORDER BY block_number, log_index");
+      const marks = new Map(rows.map(({ lane, block, index, hash }) => [lane, { block, index, hash }]));
+      return lanes.map((_, lane) => marks.get(lane));
     },
 
-    async orphaned(lanes) {
+    async orphaned(all, which) {
+      const lanes = all.filter(({ place }) => place[which]);
       if (lanes.length === 0) return [];
-      const atMark = ({ place: { mark } }: Lane): string =>
-        `block_number = ${mark?.block} AND log_index = ${mark?.index}`;
-      const rows = await select(branches(lanes, atMark, false), "");
+      const at = ({ place }: Lane): string =>
+        `block_number = ${place[which]?.block} AND log_index = ${place[which]?.index}`;
+      const rows = await select(branches(lanes, at, false), "");
       return lanes.filter(
-        ({ place }, lane) => !rows.some((row) => row.lane === lane && row.hash === place.mark?.hash),
+        ({ place }, lane) => !rows.some((row) => row.lane === lane && row.hash === place[which]?.hash),
       );
     },
   };

@@ -45,7 +45,7 @@ export function rewind(cursor: Cursor, chainId: number, block: number): number {
   for (const place of places.sort((a, b) => markedBlock(b) - markedBlock(a))) {
     if (markedBlock(place) <= afterBlock) break;
     afterBlock = Math.min(afterBlock, place.through);
-    place.mark = undefined;
+    place.mark = place.anchor = undefined;
   }
   for (const place of places) place.through = Math.min(place.through, afterBlock);
   return afterBlock;

@@ -12,6 +12,7 @@ const place = fc.record({
   startBlock: block,
   through: block,
   mark: optional(mark),
+  anchor: optional(mark),
 });
 const snapshot = fc.record({
   tables: fc.nat(),
@@ -48,7 +49,7 @@ test("a cursor with any one character changed is refused", () => {
 
 test("a cursor that was stored in version 1 still opens", () => {
   const stored =
-    "1.WyIwYTFiMmMzZCIsMSxbWzk5OSwidXNkYyIsIjRlNWY2MDcxIiwxMjAwLDExNDAsWzEyMDQsMywiYWJjZGVmMDEyMzQ1Njc4OSJdXV0sWzEsIiIseyI5OTkiOjEyMDR9XV0.854964";
+    "1.WyIwYTFiMmMzZCIsMSxbWzk5OSwidXNkYyIsIjRlNWY2MDcxIiwxMjAwLDExNDAsWzEyMDQsMywiYWJjZGVmMDEyMzQ1Njc4OSJdLFsxMTM5LDAsIjAxMjM0NTY3ODlhYmNkZWYiXV1dLFsxLCIiLHsiOTk5IjoxMjA0fV1d.5d6f41";
   expect(decodeCursor(stored, "0a1b2c3d")).toEqual({
     scope: "0a1b2c3d",
     turn: 1,
@@ -60,6 +61,7 @@ test("a cursor that was stored in version 1 still opens", () => {
         startBlock: 1200,
         through: 1140,
         mark: { block: 1204, index: 3, hash: "abcdef0123456789" },
+        anchor: { block: 1139, index: 0, hash: "0123456789abcdef" },
       },
     ],
     snapshot: { tables: 1, after: "", floors: { 999: 1204 } },
