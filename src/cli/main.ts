@@ -33,6 +33,11 @@ export async function main(): Promise<void> {
     .option("-o, --out <folder>", "where to write them", "generated")
     .action(async (options) => (await import("./codegen.ts")).codegen(options));
 
+  program
+    .command("pump")
+    .description("copy the feed into a Redis stream (reads TIDEMARK_URL, TIDEMARK_API_KEY and REDIS_URL)")
+    .action(async () => (await import("./pump.ts")).pump());
+
   await program.parseAsync().catch((error) => {
     report(error);
     process.exitCode = 1;
