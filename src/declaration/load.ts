@@ -4,7 +4,7 @@ import { UserError } from "../shared/errors.ts";
 import { keepUrlSecret } from "../shared/redact.ts";
 import { suggest } from "../shared/suggest.ts";
 import { type Chain, chainSettings } from "./chain.ts";
-import { type Path, readYamlDocument, type Variables, type YamlDocument } from "./document.ts";
+import { type Path, readYamlDocument, type Variables } from "./document.ts";
 import type { Field } from "./fields.ts";
 import { type HttpSettings, httpSettings } from "./http.ts";
 import { type DeclaredModule, type Source, sourceSettings } from "./source.ts";
@@ -18,7 +18,6 @@ export type Declaration = {
   chains: Chain[];
   sources: Source[];
   http: HttpSettings;
-  describe: YamlDocument["describe"];
 };
 
 const name = z
@@ -82,7 +81,16 @@ export function loadDeclaration(path: string, variables: Variables, modules: Dec
     const parsed = validate(sourceSettings(module), keys, { document, path, problems });
     if (!parsed) return undefined;
 
-    const { module: _, chain: chainName, startBlock, endBlock = Infinity, ...settings } = parsed;
+    const {
+      module: _,
+      chain: chainName,
+      startBlock: start,
+      endBlock = Infinity,
+      partial,
+      ...settings
+    } = parsed;
+    const autoStart = start === "auto";
+    const startBlock = autoStart ? 0 : start;
     const chain = chains.find((chain) => chain.name === chainName);
     if (!chain) {
       const fix = suggest(chainName, Object.keys(outline?.chains ?? {}));
@@ -91,7 +99,9 @@ export function loadDeclaration(path: string, variables: Variables, modules: Dec
     if (endBlock < startBlock) {
       return complain([...path, "endBlock"], `it is before startBlock (${startBlock}). Raise or remove it.`);
     }
-    return { name, module: module.name, chain, startBlock, endBlock, settings };
+    const describe: Source["describe"] = (setting, message) =>
+      document.describe([...path, ...setting], message);
+    return { name, module: module.name, chain, startBlock, autoStart, partial, endBlock, settings, describe };
   }
 
   const sources = Object.entries(outline.sources).flatMap(([name, keys]) => readSource(name, keys) ?? []);
@@ -102,6 +112,5 @@ export function loadDeclaration(path: string, variables: Variables, modules: Dec
     chains: chains.filter((chain) => sources.some((source) => source.chain === chain)),
     sources,
     http: outline.http,
-    describe: document.describe,
   };
 }

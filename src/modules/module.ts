@@ -46,9 +46,19 @@ export type Handler<Args = EventArguments> = (context: HandlerContext<Args>) => 
 
 export type Subscription = { emitter: Emitter; event: AbiEvent; handler: Handler };
 
+/** The contracts whose whole history the tables need. One that many projects share is left out. */
+export type OwnContracts = {
+  addresses: Address[];
+  /** Where they are read from, and the setting that says so, when that is not the source's `startBlock`. */
+  start?: { block: number; setting: Path };
+};
+
+export type SetUp = { tables: Table[]; subscriptions: Subscription[]; contracts: OwnContracts };
+
 export type SourceContext = {
   name: string;
   startBlock: number;
+  autoStart: boolean;
   /** The absolute form of a path in the declaration. `tidemark dev` watches every path that passes here. */
   resolveFile(path: string): string;
   /** Runs `read`, and reports a UserError from it on the line of this setting. */
@@ -58,11 +68,8 @@ export type SourceContext = {
 export type Module<Settings extends ModuleSettings = ModuleSettings> = {
   name: string;
   settings: Settings;
-  /** Called once for each source. Sources that return the same table share it. */
-  setUp(
-    settings: z.output<z.ZodObject<Settings>>,
-    source: SourceContext,
-  ): { tables: Table[]; subscriptions: Subscription[] };
+  /** Called for each source, and again once `startBlock: auto` is resolved. Sources that return the same table share it. */
+  setUp(settings: z.output<z.ZodObject<Settings>>, source: SourceContext): SetUp;
 };
 
 export const defineModule = <Settings extends ModuleSettings>(module: Module<Settings>): Module => module;

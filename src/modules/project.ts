@@ -4,13 +4,13 @@ import { type Declaration, loadDeclaration } from "../declaration/load.ts";
 import type { Source } from "../declaration/source.ts";
 import { UserError } from "../shared/errors.ts";
 import { modules } from "./list.ts";
-import type { Module, SourceContext, Subscription } from "./module.ts";
+import type { Module, SetUp, SourceContext } from "./module.ts";
 import type { Table } from "./table.ts";
 
-export type ProjectSource = Source & { tables: Table[]; subscriptions: Subscription[] };
+export type ProjectSource = Source & SetUp;
 
 /** The declaration with each source set up by its module: all that a launcher needs. */
-export type Project = Omit<Declaration, "sources" | "describe"> & {
+export type Project = Omit<Declaration, "sources"> & {
   sources: ProjectSource[];
   tables: Table[];
 };
@@ -41,15 +41,14 @@ function conflictOf(source: ProjectSource, earlier: ProjectSource): string | und
   );
 }
 
-/** `onFile` hears of each file that the declaration names, before it is read. */
-export function loadProject(file: string, variables: Variables, onFile?: (path: string) => void): Project {
-  const { describe, ...declaration } = loadDeclaration(file, variables, modules);
-
-  const contextOf = ({ name, startBlock }: Source): SourceContext => ({
+function setUp(source: Source, folder: string, onFile?: (path: string) => void): ProjectSource {
+  const { name, startBlock, autoStart, describe } = source;
+  const context: SourceContext = {
     name,
     startBlock,
+    autoStart,
     resolveFile(path) {
-      const absolute = resolve(declaration.folder, path.replaceAll("\\", "/"));
+      const absolute = resolve(folder, path.replaceAll("\\", "/"));
       onFile?.(absolute);
       return absolute;
     },
@@ -58,20 +57,36 @@ export function loadProject(file: string, variables: Variables, onFile?: (path: 
         return read();
       } catch (error) {
         if (!(error instanceof UserError) || error instanceof LocatedError) throw error;
-        throw new LocatedError(describe(["sources", name, ...setting], error.message));
+        throw new LocatedError(describe(setting, error.message));
       }
     },
-  });
+  };
+  const module = modules.find(({ name }) => name === source.module) as Module;
+  return { ...source, ...module.setUp(source.settings, context) };
+}
 
-  const sources: ProjectSource[] = [];
-  for (const declared of declaration.sources) {
-    const module = modules.find(({ name }) => name === declared.module) as Module;
-    const source = { ...declared, ...module.setUp(declared.settings, contextOf(declared)) };
-    for (const earlier of sources) {
+function assemble(declaration: Declaration, sources: ProjectSource[]): Project {
+  sources.forEach((source, index) => {
+    for (const earlier of sources.slice(0, index)) {
       const conflict = conflictOf(source, earlier);
-      if (conflict) throw new UserError(describe(["sources", source.name], conflict));
+      if (conflict) throw new UserError(source.describe([], conflict));
     }
-    sources.push(source);
-  }
+  });
   return { ...declaration, sources, tables: [...new Set(sources.flatMap(({ tables }) => tables))] };
+}
+
+/** `onFile` hears of each file that the declaration names, before it is read. */
+export function loadProject(file: string, variables: Variables, onFile?: (path: string) => void): Project {
+  const declaration = loadDeclaration(file, variables, modules);
+  const sources = declaration.sources.map((source) => setUp(source, declaration.folder, onFile));
+  return assemble(declaration, sources);
+}
+
+/** The project with the named sources set up again, from these start blocks. */
+export function withStartBlocks(project: Project, startBlocks: ReadonlyMap<string, number>): Project {
+  const sources = project.sources.map((source) => {
+    const startBlock = startBlocks.get(source.name);
+    return startBlock === undefined ? source : setUp({ ...source, startBlock }, project.folder);
+  });
+  return assemble(project, sources);
 }

@@ -28,7 +28,7 @@ sources:
 const load = (text: string) =>
   loadProject(join(createFolder({ "indexer.yaml": text }), "indexer.yaml"), { RPC, EMPTY: "" });
 const meaningOf = (text: string) =>
-  load(text).sources.map(({ tables: _, subscriptions: __, ...source }) => source);
+  load(text).sources.map(({ tables: _, subscriptions: __, describe: ___, ...source }) => source);
 
 function refusalOf(text: string) {
   try {
@@ -45,7 +45,10 @@ test("ten lines give a source with safe defaults", () => {
       name: "usdc",
       module: "erc20",
       startBlock: 1_200_000,
+      autoStart: false,
+      partial: false,
       endBlock: Infinity,
+      contracts: { addresses: [USDC.toLowerCase()] },
       settings: { address: [USDC.toLowerCase()] },
       chain: {
         name: "main",
@@ -130,6 +133,17 @@ describe("a refusal names the file, line, key and fix", () => {
       'indexer.yaml:10: sources.usdc.startBlock: "1,200" is not a whole number.',
     ],
     [
+      CLEAN.replace("1200000", "latest"),
+      'sources.usdc.startBlock: "latest" is not a whole number. Write it like 1200000, or write auto.',
+    ],
+    [`${CLEAN}    partial: yes\n`, 'indexer.yaml:11: sources.usdc.partial: "yes" is neither true nor false.'],
+    [
+      second(
+        `abi: "E(uint8)", startBlock: auto, factory: { address: ${USDC}, event: "Made(address)", startBlock: 5 }`,
+      ),
+      "sources.more.factory.startBlock: the source's startBlock is auto, which finds this block too. Remove it.",
+    ],
+    [
       `${CLEAN}    endBlock: 5\n`,
       "indexer.yaml:11: sources.usdc.endBlock: it is before startBlock (1200000).",
     ],
@@ -184,6 +198,11 @@ describe("a refusal names the file, line, key and fix", () => {
   });
 });
 
+test("auto counts as block 0 until it is resolved", () => {
+  const [source] = load(`${CLEAN.replace("1200000", "Auto")}    partial: True\n`).sources;
+  expect(source).toMatchObject({ startBlock: 0, autoStart: true, partial: true });
+});
+
 test("one token may be split between sources by block", () => {
   const text = `${CLEAN}  early: { module: erc20, chain: main, address: ${USDC}, endBlock: 1199999 }\n`;
   expect(load(text).tables).toHaveLength(4);
@@ -198,7 +217,12 @@ test("the JSON Schema accepts what an editor reads from a good file, and flags a
   const isValid = new Ajv({ strict: false }).compile(declarationJsonSchema(modules));
   const example = readFileSync(new URL("../../indexer.yaml", import.meta.url), "utf8");
   const withAbi = `${CLEAN}  pool: { chain: main, abi: ./a.json, factory: { address: [${USDC}], event: Made }, events: A }\n`;
-  for (const text of [example, withAbi, CLEAN.replaceAll('"', "").replace("1200000", "1_200_000")]) {
+  for (const text of [
+    example,
+    withAbi,
+    `${CLEAN.replace("1200000", "auto")}    partial: true\n`,
+    CLEAN.replaceAll('"', "").replace("1200000", "1_200_000"),
+  ]) {
     expect(isValid(parse(text)), JSON.stringify(isValid.errors)).toBe(true);
   }
   for (const text of [

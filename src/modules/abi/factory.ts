@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Emitter } from "../../chains/types.ts";
 import { addresses, type Field, oneOrMany, text, wholeNumber } from "../../declaration/fields.ts";
 import { UserError } from "../../shared/errors.ts";
-import type { SourceContext } from "../module.ts";
+import type { OwnContracts, SourceContext } from "../module.ts";
 import { loadEvents, resolveEvent } from "./events.ts";
 
 type FactorySettings = {
@@ -43,6 +43,12 @@ function childPosition(event: AbiEvent, parameter: string | undefined): number {
   throw new UserError(`say which address argument of ${event.name} is the child. Use one of: ${labels}.`);
 }
 
+/** Children are younger than their factory, so only it can have been deployed too early. */
+export const factoryContracts = ({ address, startBlock }: FactorySettings): OwnContracts => ({
+  addresses: address,
+  start: startBlock === undefined ? undefined : { block: startBlock, setting: ["factory", "startBlock"] },
+});
+
 export function factoryEmitter(
   factory: FactorySettings,
   childAbi: AbiEvent[],
@@ -53,6 +59,8 @@ export function factoryEmitter(
   const event = source.at(["factory", "event"], () => resolveEvent(abi, factory.event));
   const position = source.at(["factory", "parameter"], () => childPosition(event, factory.parameter));
   source.at(["factory", "startBlock"], () => {
+    if (source.autoStart && factory.startBlock !== undefined)
+      throw new UserError("the source's startBlock is auto, which finds this block too. Remove it.");
     if (startBlock > source.startBlock)
       throw new UserError("it is after the source's startBlock. Lower or remove it.");
   });

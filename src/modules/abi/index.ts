@@ -8,7 +8,7 @@ import { defineModule, type Handler, type Module, type SourceContext } from "../
 import type { HistoryTable } from "../table.ts";
 import { eventTable } from "./event-table.ts";
 import { findEvents, loadEvents } from "./events.ts";
-import { factoryEmitter, factorySettings } from "./factory.ts";
+import { factoryContracts, factoryEmitter, factorySettings } from "./factory.ts";
 
 function recordArguments(table: HistoryTable, abiEvent: AbiEvent): Handler {
   const keys = argumentKeys(abiEvent);
@@ -57,6 +57,7 @@ export const abi: Module = defineModule({
         event,
         handler: recordArguments(table, event),
       })),
+      contracts: factory ? factoryContracts(factory) : { addresses: address ?? [] },
     };
   },
 });

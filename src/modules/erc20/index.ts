@@ -10,5 +10,6 @@ export const erc20: Module = defineModule({
   setUp: ({ address }) => ({
     tables: [transfer, approval, balance, allowance],
     subscriptions: subscribe(erc20Abi, { addresses: address }, handlers),
+    contracts: { addresses: address },
   }),
 });

@@ -1,0 +1,2 @@
+export { resolveAutoStarts } from "./auto.ts";
+export { checkStartBlocks } from "./check.ts";
