@@ -1,4 +1,5 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command } from "commander";
+import { positive, subsetOf, uint32, whole } from "./option-parsers.ts";
 import { SCENARIOS, type ScenarioName } from "./scenarios.ts";
 
 const INDEXER_NAMES = ["tidemark", "envio", "ponder"] as const;
@@ -13,21 +14,6 @@ export type Options = {
   ponderBudget: number;
   timeout: number;
 };
-
-function numberThatIs(description: string, isValid: (value: number) => boolean) {
-  return (text: string) => {
-    if (!isValid(Number(text))) throw new InvalidArgumentError(`It must be ${description}.`);
-    return Number(text);
-  };
-}
-
-const positive = numberThatIs("a positive number", (value) => Number.isFinite(value) && value > 0);
-const whole = numberThatIs("a positive integer", (value) => Number.isInteger(value) && value > 0);
-const uint32 = numberThatIs("an integer from 0 to 4294967295", (value) => value === value >>> 0);
-
-function subsetOf(flags: string, description: string, choices: readonly string[]): Option {
-  return new Option(flags, description).choices(choices).default(choices, "all");
-}
 
 export function parseOptions(): Options {
   return new Command("npm run bench --")

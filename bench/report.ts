@@ -1,5 +1,5 @@
-import { availableParallelism, totalmem } from "node:os";
 import type { ChainSpec } from "./chain/spec.ts";
+import { count, describeMachine, markdownTable, mebibytes, times, verdict } from "./format.ts";
 import { envio } from "./indexers/envio.ts";
 import { ponder } from "./indexers/ponder.ts";
 import { tidemarkCold } from "./indexers/tidemark.ts";
@@ -9,14 +9,9 @@ import { type Summary, summarize } from "./summary.ts";
 
 const HEADINGS = ["Indexer", "Time", "Events/s", "HTTP requests", "JSON-RPC calls", "Peak RSS", "Rows"];
 
-const count = (value: number) => Math.round(value).toLocaleString("en-US");
-// Rounded down, so that a near miss never reads as the target itself.
-const times = (ratio: number) => `${(Math.floor(ratio * 100) / 100).toFixed(2)}x`;
-
 export function describeSetup(seed: number, scale: number, runs: number): string {
-  const memory = `${count(totalmem() / 2 ** 30)} GiB`;
   return [
-    `Node ${process.version}, ${process.platform} ${process.arch}, ${availableParallelism()} cores, ${memory}.`,
+    describeMachine(),
     `Provider: ${LATENCY_MS} ms a request, at most ${count(MAX_BLOCK_RANGE)} blocks and ${count(MAX_LOGS)} logs a call.`,
     `Seed ${seed}, scale ${scale}, ${runs === 1 ? "one run" : `medians of ${runs} runs`}.`,
     ...(scale === 1 ? [] : ["The targets are set for scale 1."]),
@@ -40,15 +35,10 @@ function renderTable(summaries: Summary[]): string {
     count(summary.eventsPerSecond),
     count(summary.requests),
     count(summary.calls),
-    summary.peakBytes ? `${count(summary.peakBytes / 2 ** 20)} MiB` : "n/a",
+    mebibytes(summary.peakBytes),
     describeRows(summary),
   ]);
-  const widths = HEADINGS.map((_, column) =>
-    Math.max(...[HEADINGS, ...rows].map((row) => row[column]?.length ?? 0)),
-  );
-  return [HEADINGS, widths.map((width) => "-".repeat(width)), ...rows]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(" | ")} |`)
-    .join("\n");
+  return markdownTable(HEADINGS, rows);
 }
 
 function describeCalls({ pass, callsByMethod }: Summary): string {
@@ -60,7 +50,7 @@ function compareWithEnvio(ours: Summary | undefined, theirs: Summary | undefined
   if (!ours || !theirs)
     return `Target (${target}x Envio) not judged: it needs results from Tidemark and Envio.`;
   const ratio = theirs.seconds / ours.seconds;
-  return `Tidemark runs at ${times(ratio)} Envio's speed: target of ${target}x ${ratio >= target ? "met" : "MISSED"}.`;
+  return `Tidemark runs at ${times(ratio)} Envio's speed: target of ${target}x ${verdict(ratio >= target)}.`;
 }
 
 function compareWithPonder(ours: Summary | undefined, theirs: Summary | undefined): string[] {

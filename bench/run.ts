@@ -1,4 +1,3 @@
-import { constants } from "node:os";
 import { envio } from "./indexers/envio.ts";
 import type { Indexer } from "./indexers/indexer.ts";
 import { ponder } from "./indexers/ponder.ts";
@@ -10,11 +9,6 @@ import { describeResults, describeScenario, describeSetup } from "./report.ts";
 import { chainFor, SCENARIOS } from "./scenarios.ts";
 
 const INDEXERS: Record<IndexerName, Indexer> = { tidemark, envio: [envio], ponder: [ponder] };
-
-// Dying of a signal would skip the exit hooks that stop Postgres and the indexer.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
-  process.on(signal, () => process.exit(128 + constants.signals[signal]));
-}
 
 const options = parseOptions();
 const limits = { budgetSeconds: options.ponderBudget, timeoutSeconds: options.timeout };

@@ -1,5 +1,6 @@
 import type { Pass } from "./indexers/indexer.ts";
 import type { Measurement } from "./measure.ts";
+import { median } from "./statistics.ts";
 
 /** The medians of one pass's runs, each figure on its own. */
 export type Summary = {
@@ -15,12 +16,6 @@ export type Summary = {
   callsByMethod: [method: string, calls: number][];
   peakBytes: number | undefined;
 };
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] as number) + (sorted[Math.ceil(middle)] as number)) / 2;
-}
 
 export function summarize(measurements: Measurement[]): Summary[] {
   return [...new Set(measurements.map(({ pass }) => pass))].map((pass) => {

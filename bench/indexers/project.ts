@@ -10,12 +10,23 @@ import { TABLES, type TableNames } from "../rows/tables.ts";
 
 export const REPOSITORY: string = fileURLToPath(new URL("../..", import.meta.url));
 
+/** Each goes on top of the seeded chain's declaration. */
+export type DeclarationChanges = { chain?: object; sources?: object; http?: object };
+
+export const erc20Source = (address: string): object => ({
+  module: "erc20",
+  chain: "bench",
+  address,
+  startBlock: START_BLOCK,
+});
+
 /** Writes `indexer.yaml` into a folder of its own and returns its path. */
-export function writeDeclaration(rpcUrl: string): string {
+export function writeDeclaration(rpcUrl: string, { chain, sources, http }: DeclarationChanges = {}): string {
   const path = join(temporaryFolder(tmpdir()), "indexer.yaml");
   const declaration = {
-    chains: { bench: { id: CHAIN_ID, rpc: rpcUrl } },
-    sources: { [SOURCE]: { module: "erc20", chain: "bench", address: TOKEN, startBlock: START_BLOCK } },
+    chains: { bench: { id: CHAIN_ID, rpc: rpcUrl, ...chain } },
+    sources: { [SOURCE]: erc20Source(TOKEN), ...sources },
+    http,
   };
   writeFileSync(path, stringify(declaration));
   return path;
@@ -35,3 +46,5 @@ export async function probe(port: number, path: string): Promise<string | undefi
     return undefined;
   }
 }
+
+export const isReady = async (port: number): Promise<boolean> => (await probe(port, "/ready")) !== undefined;

@@ -1,8 +1,13 @@
 import { dirname, join } from "node:path";
 import { freePort } from "../../test/support/net.ts";
+import type { Command } from "../process/start-command.ts";
 import { timeCommand } from "../process/time-command.ts";
 import type { Indexer, Pass } from "./indexer.ts";
-import { probe, REPOSITORY, tablesIn, writeDeclaration } from "./project.ts";
+import { isReady, REPOSITORY, tablesIn, writeDeclaration } from "./project.ts";
+
+export function tidemarkCommand(args: string[], cwd: string, env: Command["env"]): Command {
+  return { program: process.execPath, args: [join(REPOSITORY, "bin/tidemark.js"), ...args], cwd, env };
+}
 
 function deployment(label: string, schema: string): Pass {
   return {
@@ -10,14 +15,9 @@ function deployment(label: string, schema: string): Pass {
     tables: tablesIn(schema),
     async run({ rpcUrl, databaseUrl, timeoutSeconds }) {
       const port = await freePort();
-      const command = {
-        program: process.execPath,
-        args: [join(REPOSITORY, "bin/tidemark.js"), "start", "--schema", schema],
-        cwd: dirname(writeDeclaration(rpcUrl)),
-        env: { DATABASE_URL: databaseUrl, PORT: String(port) },
-      };
-      const isReady = async () => (await probe(port, "/ready")) !== undefined;
-      return { ...(await timeCommand(command, isReady, timeoutSeconds)), finished: true };
+      const env = { DATABASE_URL: databaseUrl, PORT: String(port) };
+      const command = tidemarkCommand(["start", "--schema", schema], dirname(writeDeclaration(rpcUrl)), env);
+      return { ...(await timeCommand(command, () => isReady(port), timeoutSeconds)), finished: true };
     },
   };
 }

@@ -1,66 +1,14 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { setTimeout as sleep } from "node:timers/promises";
-import { cleanUpAtExit } from "./cleanup.ts";
-import { watchMemory } from "./memory.ts";
+import { type Command, type Finish, startCommand } from "./start-command.ts";
 
-export type Command = { program: string; args: string[]; cwd: string; env: Record<string, string> };
 export type Timing = { seconds: number; peakBytes: number | undefined };
-
-/** When the clock stops: at a clean exit, or when a check on the running process first passes. */
-export type Finish = "exit" | ((elapsedSeconds: number) => Promise<boolean>);
-
-const POLL_MS = 50;
-const SHUTDOWN_MS = 15_000;
-const OUTPUT_KEPT = 4_000;
-
-function killGroup(pid: number): void {
-  try {
-    process.kill(-pid, "SIGKILL");
-  } catch {
-    // Every process in it has already ended.
-  }
-}
 
 /** Times a command from its start to `finish`, and leaves none of its processes behind. */
 export async function timeCommand(command: Command, finish: Finish, timeoutSeconds: number): Promise<Timing> {
-  // Nothing else is inherited, so the caller's keys, database and Node options cannot reach an indexer.
-  const { PATH, HOME, TMPDIR } = process.env;
-  const started = performance.now();
-  const elapsed = () => (performance.now() - started) / 1000;
-  const child = spawn(command.program, command.args, {
-    cwd: command.cwd,
-    env: { PATH, HOME, TMPDIR, ...command.env },
-    stdio: ["ignore", "pipe", "pipe"],
-    detached: true,
-  });
-  await once(child, "spawn");
-  const pid = child.pid as number;
-  const kill = cleanUpAtExit(() => killGroup(pid));
-  const stopWatching = watchMemory(pid);
-  const exited = once(child, "exit");
-
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.on("data", (chunk) => {
-      output = (output + chunk).slice(-OUTPUT_KEPT);
-    });
-  }
-  const failure = (what: string) => new Error(`${what}. Its last output:\n${output}`);
-
+  const running = await startCommand(command);
   try {
-    while (!(finish === "exit" ? child.exitCode === 0 : await finish(elapsed()))) {
-      const status = child.exitCode ?? child.signalCode;
-      if (status !== null) throw failure(`It exited (${status}) before it had finished`);
-      if (elapsed() > timeoutSeconds) throw failure(`It had not finished after ${timeoutSeconds} s`);
-      await Promise.race([exited, sleep(POLL_MS)]);
-    }
-    return { seconds: elapsed(), peakBytes: stopWatching() };
+    await running.waitFor(finish, timeoutSeconds);
+    return { seconds: running.elapsedSeconds(), peakBytes: running.takePeakBytes() };
   } finally {
-    stopWatching();
-    child.kill("SIGTERM");
-    await Promise.race([exited, sleep(SHUTDOWN_MS, undefined, { ref: false })]);
-    kill();
-    await exited;
+    await running.stop();
   }
 }

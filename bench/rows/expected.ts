@@ -1,16 +1,12 @@
-import { hash } from "node:crypto";
 import { blockHash, blockTimestamp } from "../chain/blocks.ts";
 import { generateLogs } from "../chain/logs.ts";
 import { CHAIN_ID, type ChainSpec, SOURCE, TOKEN } from "../chain/spec.ts";
-import { type Checksums, HASH_DIGITS, TABLES, type Table } from "./tables.ts";
+import { addToChecksum, type Checksums, emptyChecksums, type Table } from "./tables.ts";
 
 /** The checksums that the chain itself implies up to `lastBlock`, with no indexer or provider involved. */
 export function expectedChecksums(chain: ChainSpec, lastBlock: number): Checksums {
-  const checksums = Object.fromEntries(TABLES.map((table) => [table, { rows: 0, sum: 0n }])) as Checksums;
-  const addRow = (table: Table, values: (string | number | bigint)[]) => {
-    checksums[table].rows++;
-    checksums[table].sum += BigInt(`0x${hash("md5", values.join("|")).slice(0, HASH_DIGITS)}`);
-  };
+  const checksums = emptyChecksums();
+  const addRow = (table: Table, values: unknown[]) => addToChecksum(checksums[table], values);
   const balances = new Map<string, bigint>();
   const allowances = new Map<string, bigint>();
 

@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+
 const COMMON = [
   "id",
   "chain_id",
@@ -31,9 +33,21 @@ export type Checksums = Record<Table, Checksum>;
 /** 60 bits: the most whole hex digits that stay positive in a Postgres bigint. */
 export const HASH_DIGITS = 15;
 
+export const emptyChecksums = (): Checksums =>
+  Object.fromEntries(TABLES.map((table) => [table, { rows: 0, sum: 0n }])) as Checksums;
+
+export function addToChecksum(checksum: Checksum, values: unknown[]): void {
+  checksum.rows++;
+  checksum.sum += BigInt(`0x${hash("md5", values.join("|")).slice(0, HASH_DIGITS)}`);
+}
+
 /** One line for each table that differs. */
-export function describeDifferences(actual: Checksums, expected: Checksums): string[] {
-  return TABLES.flatMap((table) => {
+export function describeDifferences(
+  actual: Checksums,
+  expected: Checksums,
+  tables: readonly Table[] = TABLES,
+): string[] {
+  return tables.flatMap((table) => {
     const [found, wanted] = [actual[table], expected[table]];
     if (found.rows !== wanted.rows)
       return `${table} has ${found.rows} rows, and the chain implies ${wanted.rows}`;
