@@ -27,6 +27,12 @@ export async function main(): Promise<void> {
     .action(async (options) => (await import("./dev.ts")).dev(options));
 
   program
+    .command("doctor")
+    .description("check the declaration, the environment, the database, each origin and the start blocks")
+    .addOption(configOption())
+    .action(async (options) => (await import("./doctor.ts")).doctor(options));
+
+  program
     .command("codegen")
     .description("write the GraphQL schema, Drizzle definitions of the stable views and the feed's types")
     .addOption(configOption())
