@@ -1,18 +1,15 @@
 import { db } from "ponder:api";
 import { getConnInfo } from "@hono/node-server/conninfo";
 import { Hono } from "hono";
+import type { Sql } from "../database/database.ts";
 import { isLoopback, readEnvironment, readVariables } from "../declaration/environment.ts";
 import { createApp } from "../http/app.ts";
-import { createTableReader } from "../http/query/reader.ts";
+import { catalogueOf } from "../modules/catalogue.ts";
 import { stockProject } from "../stock/project.ts";
 
 const { project } = stockProject();
 const { apiKeys } = readEnvironment(readVariables(project.file));
-const reader = createTableReader(
-  project,
-  async (text, params) => (await db.$client.query(text, params)).rows,
-  undefined,
-);
+const read: Sql["query"] = async (text, params) => (await db.$client.query(text, params)).rows;
 
 /** The API under `ponder start`. */
 const app: Hono = new Hono()
@@ -25,6 +22,6 @@ const app: Hono = new Hono()
       ? next()
       : c.text("Set API_KEYS to serve anything but this machine.", 403);
   })
-  .route("/", createApp({ project, reader, apiKeys }));
+  .route("/", createApp({ catalogue: catalogueOf(project), read, apiKeys }));
 
 export default app;

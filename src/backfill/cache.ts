@@ -1,7 +1,10 @@
+import type { Hex } from "viem";
 import { selectionId } from "../chains/selection.ts";
 import type { BlockRef, Chunk, Interest, Selection } from "../chains/types.ts";
 import type { Database } from "../database/database.ts";
+import { UserError } from "../shared/errors.ts";
 import { decodeRecord, encodeRecord, RECORD_FORMAT } from "./record.ts";
+import { CACHE_SCHEMA } from "./schema.ts";
 
 export type Anchor = Pick<BlockRef, "number" | "hash">;
 
@@ -15,30 +18,14 @@ export type LogCache = {
   /** A block at or above all that is cached. While it is canonical, so is the cache. */
   anchor(): Promise<Anchor | undefined>;
   raiseAnchor(block: Anchor): Promise<void>;
+  genesis(): Promise<Hex | undefined>;
+  pinGenesis(hash: Hex): Promise<void>;
   clear(): Promise<void>;
 };
 
-export const CACHE_SCHEMA = "tidemark_cache";
-
-const DEFINITION = [
-  // Two deployments may start at once, and IF NOT EXISTS alone is a race.
-  `SELECT pg_advisory_xact_lock(hashtext('${CACHE_SCHEMA}'))`,
-  `CREATE SCHEMA IF NOT EXISTS ${CACHE_SCHEMA}`,
-  `CREATE TABLE IF NOT EXISTS ${CACHE_SCHEMA}.anchor (
-     chain_id bigint PRIMARY KEY, block_number bigint NOT NULL, block_hash text NOT NULL)`,
-  `CREATE TABLE IF NOT EXISTS ${CACHE_SCHEMA}.selection (id text PRIMARY KEY, definition jsonb NOT NULL)`,
-  `CREATE TABLE IF NOT EXISTS ${CACHE_SCHEMA}.segment (
-     chain_id bigint, selection_id text, to_block bigint, from_block bigint,
-     format smallint NOT NULL, record bytea NOT NULL,
-     PRIMARY KEY (chain_id, selection_id, to_block, from_block))`,
-];
-
-export const createCacheSchema = (database: Database): Promise<void> =>
-  database.transaction(async (sql) => {
-    for (const statement of DEFINITION) await sql.query(statement);
-  });
-
-export function openLogCache(database: Database, chainId: number): LogCache {
+/** Once the chain has had a repair after `lastRepair`, what this process holds is void, and it can write nothing. */
+export function openLogCache(database: Database, chainId: number, lastRepair: number): LogCache {
+  const unlessRepaired = `WHERE NOT EXISTS (SELECT FROM ${CACHE_SCHEMA}.repair WHERE chain_id = $1 AND id > ${lastRepair})`;
   return {
     async contents() {
       const rows = await database.query<{ definition: Selection; from: number; to: number }>(
@@ -60,7 +47,10 @@ export function openLogCache(database: Database, chainId: number): LogCache {
            ORDER BY to_block LIMIT 1`,
           [chainId, id, next, RECORD_FORMAT],
         );
-        if (!segment) throw new Error(`Block ${next} left the cache while it was being read.`);
+        if (!segment)
+          throw new UserError(
+            `Block ${next} left the cache while it was being read, as after a repair. Start again.`,
+          );
         const last = Math.min(segment.last, to);
         const blocks = (await decodeRecord(segment.record)).filter(
           ({ number }) => number >= next && number <= last,
@@ -74,7 +64,7 @@ export function openLogCache(database: Database, chainId: number): LogCache {
       const selection = { emitters, topics };
       await database.query(
         `WITH named AS (INSERT INTO ${CACHE_SCHEMA}.selection VALUES ($2, $7::text::jsonb) ON CONFLICT DO NOTHING)
-         INSERT INTO ${CACHE_SCHEMA}.segment VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING`,
+         INSERT INTO ${CACHE_SCHEMA}.segment SELECT $1, $2, $3, $4, $5, $6 ${unlessRepaired} ON CONFLICT DO NOTHING`,
         [
           chainId,
           selectionId(selection),
@@ -97,15 +87,30 @@ export function openLogCache(database: Database, chainId: number): LogCache {
 
     async raiseAnchor({ number, hash }) {
       await database.query(
-        `INSERT INTO ${CACHE_SCHEMA}.anchor AS old VALUES ($1, $2, $3) ON CONFLICT (chain_id)
+        `INSERT INTO ${CACHE_SCHEMA}.anchor AS old SELECT $1, $2, $3 ${unlessRepaired} ON CONFLICT (chain_id)
          DO UPDATE SET block_number = $2, block_hash = $3 WHERE old.block_number < $2`,
         [chainId, number, hash],
       );
     },
 
+    async genesis() {
+      const [row] = await database.query<{ hash: Hex }>(
+        `SELECT block_hash AS hash FROM ${CACHE_SCHEMA}.genesis WHERE chain_id = $1`,
+        [chainId],
+      );
+      return row?.hash;
+    },
+
+    async pinGenesis(hash) {
+      await database.query(`INSERT INTO ${CACHE_SCHEMA}.genesis VALUES ($1, $2) ON CONFLICT DO NOTHING`, [
+        chainId,
+        hash,
+      ]);
+    },
+
     clear: () =>
       database.transaction(async (sql) => {
-        for (const table of ["segment", "anchor"]) {
+        for (const table of ["segment", "anchor", "genesis"]) {
           await sql.query(`DELETE FROM ${CACHE_SCHEMA}.${table} WHERE chain_id = $1`, [chainId]);
         }
       }),

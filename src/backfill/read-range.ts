@@ -1,7 +1,7 @@
 import { planSpans } from "../chains/selection.ts";
 import type { Chunk, Interest, Selection } from "../chains/types.ts";
 import type { LogCache } from "./cache.ts";
-import { createCollector } from "./collector.ts";
+import { type Collector, createCollector } from "./collector.ts";
 import { mergeScans } from "./merge.ts";
 
 export type Fetch = (selection: Selection, from: number, to: number) => AsyncGenerator<Chunk>;
@@ -20,12 +20,13 @@ export async function* readRange(
   last: number,
 ): AsyncGenerator<Chunk> {
   async function* fetchAndCache(selection: Selection, from: number, to: number): AsyncGenerator<Chunk> {
-    const collector = createCollector(from, CACHE_EVERY_MS, (start, chunk) =>
-      cache.write(selection, start, chunk),
-    );
+    const collectFrom = (first: number): Collector =>
+      createCollector(first, CACHE_EVERY_MS, (start, chunk) => cache.write(selection, start, chunk));
+    let collector = collectFrom(from);
     for await (const chunk of fetch(selection, from, to)) {
-      await collector.add(chunk);
-      if (chunk.to === to) await collector.flush();
+      if (!chunk.isUnconfirmed) await collector.add(chunk);
+      if (chunk.isUnconfirmed || chunk.to === to) await collector.flush();
+      if (chunk.isUnconfirmed) collector = collectFrom(chunk.to + 1);
       yield chunk;
     }
   }

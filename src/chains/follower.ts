@@ -1,4 +1,3 @@
-import { UserError } from "../shared/errors.ts";
 import type { Block, BlockRef, Header } from "./types.ts";
 
 export type LiveBlock = Block & Pick<Header, "parentHash">;
@@ -7,8 +6,11 @@ type Options = {
   /** The last settled block, which no reorg may replace. */
   start: BlockRef;
   reorgWindow: number;
+  /** The error for a reorg that replaced this settled block. */
+  tooDeep(block: number): Error;
   readHeaders(numbers: number[]): Promise<Header[]>;
-  readLogs(headers: Header[]): Promise<Block[] | undefined>;
+  /** `rivals` are the delivered blocks that these headers would replace. */
+  readLogs(headers: Header[], rivals: Block[]): Promise<Block[] | undefined>;
   /** `replaces` counts the delivered blocks that this one orphans. Resolves once the block is indexed. */
   deliver(block: LiveBlock, replaces: number): Promise<void>;
   /** Hears of each delivered block, in order, once it is out of the reorg window. */
@@ -29,6 +31,7 @@ const isLinked = (headers: Header[]): boolean =>
 export function createFollower({
   start,
   reorgWindow,
+  tooDeep,
   readHeaders,
   readLogs,
   deliver,
@@ -46,11 +49,7 @@ export function createFollower({
     const headers = [...(await readHeaders(between)), ...(between.length < BLOCKS_PER_STEP ? [head] : [])];
     for (let first = headers[0] as Header; isLinked(headers); first = headers[0] as Header) {
       if (first.parentHash === hashAt(first.number - 1)) return headers;
-      if (first.number - 1 === settled.number) {
-        throw new UserError(
-          `a reorg replaced block ${settled.number}, which is past the reorgWindow of ${reorgWindow}`,
-        );
-      }
+      if (first.number - 1 === settled.number) throw tooDeep(settled.number);
       headers.unshift(...(await readHeaders([first.number - 1])));
     }
     return undefined;
@@ -60,7 +59,9 @@ export function createFollower({
     async advanceTo(head) {
       while (head.number > tip() || (head.number > settled.number && hashAt(head.number) !== head.hash)) {
         const headers = await nextHeaders(head);
-        const blocks = headers && (await readLogs(headers));
+        const blocks =
+          headers &&
+          (await readLogs(headers, unsettled.slice((headers[0] as Header).number - settled.number - 1)));
         if (!blocks) return false;
         for (const [index, block] of blocks.entries()) {
           const orphans = unsettled.splice(block.number - settled.number - 1);

@@ -11,7 +11,12 @@ export type Header = BlockRef & { parentHash: Hex; bloom: Hex };
 export type Block = BlockRef & { logs: Log[] };
 
 /** The next stretch of a scan: every block with logs since the previous chunk, through block `to`. */
-export type Chunk = { to: number; blocks: Block[] };
+export type Chunk = {
+  to: number;
+  blocks: Block[];
+  /** No other origin could be asked about it, so it must not be cached. */
+  isUnconfirmed?: boolean;
+};
 
 /** `position` is that of the event's input which holds the child's address. */
 export type Factory = { addresses: Address[]; event: AbiEvent; position: number; startBlock: number };

@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { printSchema } from "graphql";
 import { declarationPath, readVariables } from "../declaration/environment.ts";
 import { declarationJsonSchema } from "../declaration/json-schema.ts";
-import { VIEWS_SCHEMA } from "../engine/views.ts";
-import { historyTables } from "../feed/scope.ts";
+import { VIEWS_SCHEMA } from "../deployments/views.ts";
 import { buildGraphqlSchema } from "../http/graphql/schema.ts";
 import { modules } from "../modules/list.ts";
 import { loadProject } from "../modules/project.ts";
-import type { ColumnKind, Table } from "../modules/table.ts";
+import { type ColumnKind, historyTables, type Table } from "../modules/table.ts";
 
 const NOTICE = "Written by `tidemark codegen`. Do not edit.";
 const HEX_TYPE = `type Hex = \`0x\${string}\`;`;
@@ -46,7 +45,7 @@ const JSON_TYPES: Record<ColumnKind, string> = {
 };
 
 function feedKinds(tables: Table[]): string {
-  const kinds = historyTables({ tables }).map(({ kind, own }) => {
+  const kinds = historyTables(tables).map(({ kind, own }) => {
     const fields = Object.entries(own).map(([field, columnKind]) => `${field}: ${JSON_TYPES[columnKind]}`);
     return `  "${kind}": { ${fields.join("; ")} };`;
   });

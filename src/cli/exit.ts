@@ -6,6 +6,7 @@ export type Exit = {
   /** Tasks run in the reverse of the order in which they were added. */
   defer(task: () => unknown): void;
   fail(error: unknown): void;
+  succeed(): void;
 };
 
 const GRACE_MS = 10_000;
@@ -34,6 +35,8 @@ export function handleExit(): Exit {
   }
 
   function fail(error: unknown): void {
+    // Ponder ends its loops with this error when a deployment is stopped to be rebuilt.
+    if (Object(error).name === "ShutdownError") return;
     // Work that the shutdown cuts short fails too, and that is no news.
     if (!isExiting) report(error);
     void exit(1);
@@ -41,5 +44,5 @@ export function handleExit(): Exit {
 
   for (const signal of ["SIGINT", "SIGTERM", "disconnect"]) process.on(signal, () => void exit(0));
   process.on("uncaughtException", fail).on("unhandledRejection", fail);
-  return { defer: (task) => void tasks.push(task), fail };
+  return { defer: (task) => void tasks.push(task), fail, succeed: () => void exit(0) };
 }

@@ -1,4 +1,4 @@
-import { type ChainProgress, type Pass, reportPass } from "../engine/progress.ts";
+import type { BackfillReport, Service } from "../deployments/service.ts";
 import { log } from "../shared/log.ts";
 
 const BAR_WIDTH = 16;
@@ -13,26 +13,26 @@ function duration(seconds: number): string {
   return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
 }
 
-export function describePass(name: string, pass: Pass, events: number, withBar: boolean): string {
-  const { fraction, eventsPerSecond, secondsLeft } = reportPass(pass, events);
+function describePass(name: string, pass: BackfillReport, withBar: boolean): string {
+  const { fraction, eventsPerSecond, secondsLeft } = pass;
   const bar = "█".repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, "░");
   const details = [
     `${count(Math.max(pass.at - pass.from + 1, 0))}/${count(pass.to - pass.from + 1)} blocks`,
     pass.seeking === "events" ? `${count(eventsPerSecond)} events/s` : "finding children",
-    secondsLeft === undefined ? "estimating time left" : `${duration(secondsLeft)} left`,
+    secondsLeft === null ? "estimating time left" : `${duration(secondsLeft)} left`,
   ];
   return `${name} ${withBar ? `${bar} ` : ""}${Math.floor(fraction * 100)}% ${details.join(", ")}`;
 }
 
 /** Shows the backfill as a bar on a terminal, and as a line every few seconds elsewhere. Returns its stop. */
-export function showProgress(chains: ChainProgress[]): () => void {
+export function showProgress({ report }: Service): () => void {
   const isTerminal = process.stdout.isTTY === true;
   let ticks = 0;
   let nextLineAt = Date.now() + 1_000;
 
   const timer = setInterval(() => {
-    const lines = chains.flatMap(({ chain, pass, events }) =>
-      pass ? [describePass(chain.name, pass, events, isTerminal)] : [],
+    const lines = report().chains.flatMap(({ name, backfill }) =>
+      backfill ? [describePass(name, backfill, isTerminal)] : [],
     );
     // There is one status line, so the chains take turns in it.
     if (isTerminal) return log.status(lines[Math.floor(ticks++ / 8) % lines.length] ?? "");

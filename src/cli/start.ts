@@ -1,72 +1,88 @@
-import { resolve } from "node:path";
-import { openEmbedded } from "../database/embedded.ts";
-import { openPostgres } from "../database/postgres.ts";
+import { readUndecoded } from "../database/bookkeeping.ts";
+import type { Database } from "../database/database.ts";
+import { EMBEDDED_FOLDER, openDatabase } from "../database/open.ts";
 import { declarationPath, readEnvironment, readVariables } from "../declaration/environment.ts";
-import { planDeployment } from "../engine/deployment.ts";
-import { createEngine } from "../engine/engine.ts";
-import { createApp } from "../http/app.ts";
-import { openFeed } from "../http/open-feed.ts";
-import { createTableReader } from "../http/query/reader.ts";
-import { listen } from "../http/server.ts";
+import { FencedError } from "../deployments/lease.ts";
+import { type Deployment, planDeployment } from "../deployments/plan.ts";
+import { deploy, type Running } from "../engine/deploy.ts";
 import { loadProject } from "../modules/project.ts";
 import { log } from "../shared/log.ts";
 import { version } from "../shared/version.ts";
+import { resolveAutoStarts } from "../start-blocks/index.ts";
 import { type Exit, handleExit } from "./exit.ts";
 import { count, showProgress } from "./progress.ts";
+import { openSite } from "./site.ts";
 
-type Options = { config?: string; schema?: string; dev?: boolean };
+type Options = { config?: string; schema?: string; promote?: boolean };
 
-const EMBEDDED_FOLDER = ".tidemark";
+async function announce({ schema, report }: Running, database: Database, seconds: number): Promise<void> {
+  for (const { name, indexed, events } of report().chains) {
+    log.info(
+      `${name} is at block ${count(indexed?.number ?? 0)} (${count(events)} events, ${count(Math.round(events / seconds))} events/s)`,
+    );
+  }
+  for (const { source, event, logs } of await readUndecoded(database.query, schema)) {
+    log.warn(`${source}: ${count(logs)} log(s) did not decode as ${event}. Check the source's ABI.`);
+  }
+}
 
-async function run({ config, schema, dev = false }: Options, exit: Exit): Promise<void> {
+async function run(
+  mode: Deployment["mode"],
+  { config, schema, promote = false }: Options,
+  exit: Exit,
+): Promise<void> {
   const file = declarationPath(config);
   const variables = readVariables(file);
   // `tidemark dev` runs this command, and watches the files that it is told of.
-  const project = loadProject(file, variables, dev ? (path) => process.send?.(path) : undefined);
-  const { databaseUrl, apiKeys, host, port, ...environment } = readEnvironment(variables);
-  const deployment = planDeployment(project, schema ?? environment.schema, dev);
+  const declared = loadProject(file, variables, mode === "dev" ? (path) => process.send?.(path) : undefined);
+  const environment = readEnvironment(variables);
+  const project = await resolveAutoStarts(declared);
+  // A backfill is named after its build, where the next deploy finds it.
+  const named = schema ?? (mode === "backfill" ? undefined : environment.schema);
+  const deployment = planDeployment(project, { schema: named, mode, promote });
 
-  const database = databaseUrl
-    ? await openPostgres(databaseUrl, project.http.statementTimeoutMs)
-    : await openEmbedded(resolve(EMBEDDED_FOLDER));
+  const database = await openDatabase(environment.databaseUrl);
+  let running: Running | undefined;
   exit.defer(database.close);
-
-  const engine = createEngine(project, database, deployment);
-  const reader = createTableReader(project, database.read, deployment.schema);
-  const closing = new AbortController();
-  const live = {
-    engine,
-    feed: openFeed(project, database, deployment.schema, engine.commits),
-    closing: closing.signal,
-  };
-  const server = await listen(createApp({ project, reader, apiKeys, live }), host, port);
-  exit.defer(engine.stop);
-  exit.defer(server.close);
-  exit.defer(() => closing.abort());
-  const where = databaseUrl ? "Postgres" : `the embedded database (${EMBEDDED_FOLDER})`;
+  exit.defer(() => running?.stop());
+  const where = database.kind === "postgres" ? "Postgres" : `the embedded database (${EMBEDDED_FOLDER})`;
   log.info(`Tidemark ${version} is indexing into schema ${deployment.schema} of ${where}`);
-  log.info(
-    `Listening on ${server.url} ${apiKeys.length > 0 ? "with API keys" : "for this machine only (no API_KEYS)"}`,
-  );
+  const site = mode === "backfill" ? undefined : await openSite(database, environment, exit);
 
-  const hideProgress = showProgress(engine.progress);
-  exit.defer(hideProgress);
-  const startedAt = Date.now();
-  await engine.start(exit.fail);
-  hideProgress();
+  for (; ; deployment.promote = false) {
+    const startedAt = Date.now();
+    running = await deploy(project, database, deployment);
+    site?.show(running);
+    const hideProgress = showProgress(running);
+    exit.defer(hideProgress);
+    const isReady = await Promise.race([running.ready.then(() => true), running.outdated]).finally(
+      hideProgress,
+    );
 
-  const seconds = (Date.now() - startedAt) / 1000;
-  for (const { chain, indexed, events } of engine.progress) {
-    const rate = `${count(events)} events, ${count(Math.round(events / seconds))} events/s`;
-    log.info(`${chain.name} is at block ${count(indexed?.number ?? 0)} (${rate})`);
+    if (isReady) {
+      const seconds = (Date.now() - startedAt) / 1000;
+      await announce(running, database, seconds);
+      if (!site)
+        return log.info(
+          `Backfilled in ${seconds.toFixed(1)} s. The next start of this build adopts the work.`,
+        );
+      log.info(`Ready in ${seconds.toFixed(1)} s. Explore at ${site.url}/explorer`);
+    }
+    await running.outdated;
+    await running.stop();
   }
-  for (const { source, event, logs } of await engine.undecoded()) {
-    log.warn(`${source}: ${count(logs)} log(s) did not decode as ${event}. Check the source's ABI.`);
-  }
-  log.info(`Ready in ${seconds.toFixed(1)} s. Explore at ${server.url}/explorer`);
 }
 
-export async function start(options: Options): Promise<void> {
+export async function start({ dev, ...options }: Options & { dev?: boolean }): Promise<void> {
   const exit = handleExit();
-  await run(options, exit).catch(exit.fail);
+  await run(dev ? "dev" : "start", options, exit).catch(exit.fail);
+}
+
+export async function backfill(options: Options): Promise<void> {
+  const exit = handleExit();
+  await run("backfill", options, exit).then(exit.succeed, (error) => {
+    if (!(error instanceof FencedError)) return exit.fail(error);
+    log.info("A deploy has adopted this backfill, and carries it on");
+    exit.succeed();
+  });
 }

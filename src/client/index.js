@@ -24,9 +24,26 @@ export class TidemarkError extends Error {
 const isFinal = (error) =>
   error instanceof TidemarkError && error.code !== NO_CODE && error.status < 500 && error.status !== 429;
 
+/**
+ * @param {number} ms
+ * @param {AbortSignal} [signal]
+ */
+const pause = (ms, signal) =>
+  new Promise((resolve) => {
+    const end = () => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve(undefined);
+    };
+    const timer = setTimeout(end, ms);
+    signal?.addEventListener("abort", end);
+  });
+
 /** @type {typeof import("./types.d.ts").createClient} */
 export const createClient = ({ url, apiKey }) => {
   const base = new URL(url.endsWith("/") ? url : `${url}/`);
+  if (base.username || base.password)
+    throw new TypeError("The URL must not hold a login. Pass the key as apiKey.");
   const headers = new Headers(apiKey ? { authorization: `Bearer ${apiKey}` } : {});
 
   /**
@@ -70,7 +87,7 @@ export const createClient = ({ url, apiKey }) => {
           if (signal?.aborted) return;
           if (isFinal(error)) throw error;
           onRetry?.(error);
-          await new Promise((resolve) => setTimeout(resolve, delay * (0.5 + Math.random() / 2)));
+          await pause(delay * (0.5 + Math.random() / 2), signal);
           delay = Math.min(delay * 2, LONGEST_RETRY_MS);
           continue;
         }

@@ -1,6 +1,7 @@
 import type { BlockRef } from "../chains/types.ts";
 import { type StateTable, stateTable } from "../modules/table.ts";
-import { type Database, identifier, type Sql } from "./database.ts";
+import { UserError } from "../shared/errors.ts";
+import { identifier, type Sql } from "./database.ts";
 
 type NoKey = Record<never, never>;
 
@@ -28,26 +29,31 @@ export async function readPositions(query: Sql["query"], schema: string): Promis
   return new Map(rows.map(({ chainId, ...block }) => [chainId, block]));
 }
 
-/** Refuses to move over blocks that are already indexed, as a retry after a commit that seemed to fail would. */
+/**
+ * Moves the position, and refuses unless it was at `previous`. So no block is written twice or skipped,
+ * even after a failover to a server that lacks the last commits.
+ */
 export async function movePosition(
   sql: Sql,
   schema: string,
   chainId: number,
-  first: number,
+  previous: number | undefined,
   last: BlockRef,
 ): Promise<void> {
-  const moved = await sql.query(
-    `INSERT INTO ${identifier(schema, position.name)} AS old VALUES ($1, $2, $3, $4) ON CONFLICT (chain_id)
-     DO UPDATE SET block_number = $2, block_hash = $3, timestamp = $4 WHERE old.block_number < $5 RETURNING 1`,
-    [chainId, last.number, last.hash, last.timestamp, first],
+  const [{ before } = { before: null }] = await sql.query<{ before: number | null }>(
+    `INSERT INTO ${identifier(schema, position.name)} VALUES ($1, $2, $3, $4) ON CONFLICT (chain_id)
+     DO UPDATE SET block_number = $2, block_hash = $3, timestamp = $4
+     RETURNING (SELECT block_number::float8 FROM ${identifier(schema, position.name)} WHERE chain_id = $1) AS before`,
+    [chainId, last.number, last.hash, last.timestamp],
   );
-  // Ponder does not retry an error that says "already exists".
-  if (moved.length === 0)
-    throw new Error(`Block ${first} of chain ${chainId} already exists in schema ${schema}.`);
+  if ((before ?? undefined) === previous) return;
+  throw new UserError(
+    `Chain ${chainId} is at block ${before} in the database, not at ${previous}. A restart resumes from there.`,
+  );
 }
 
-export const readUndecoded = (database: Database, schema: string): Promise<UndecodedCount[]> =>
-  database.read(
+export const readUndecoded = (read: Sql["query"], schema: string): Promise<UndecodedCount[]> =>
+  read(
     `SELECT chain_id::float8 AS "chainId", source, event, logs::float8
      FROM ${identifier(schema, undecoded.name)} ORDER BY source, event`,
   );

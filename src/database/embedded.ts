@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { Mutex } from "async-mutex";
-import type { Database, Sql } from "./database.ts";
+import { type Database, QUERY_CANCELED, type Sql } from "./database.ts";
 import { lockFolder } from "./folder-lock.ts";
 
 export type Embedded = Database & { kind: "embedded"; instance: PGlite };
@@ -39,8 +39,19 @@ export async function openEmbedded(folder: string): Promise<Embedded> {
     kind: "embedded",
     instance,
     query,
-    read: query,
-    readTogether: (work) => mutex.runExclusive(() => work(sql.query)),
+    readers(timeoutMs) {
+      // PGlite cannot cancel a statement, so the limit ends the queue behind a slow one instead.
+      function readTogether<T>(work: (read: Sql["query"]) => Promise<T>): Promise<T> {
+        const deadline = Date.now() + timeoutMs;
+        return mutex.runExclusive(async () => {
+          await setImmediate();
+          if (Date.now() > deadline)
+            throw Object.assign(new Error("The read timed out."), { code: QUERY_CANCELED });
+          return work(sql.query);
+        });
+      }
+      return { readTogether, read: (text, params) => readTogether((read) => read(text, params)) };
+    },
     transaction: (work) =>
       mutex.runExclusive(async () => {
         // PGlite never waits for I/O, so a run of transactions would leave HTTP and signals unanswered.

@@ -1,11 +1,18 @@
 import { pipeline } from "node:stream/promises";
 import pg from "pg";
 import { from as copyFrom } from "pg-copy-streams";
+import { entry } from "../shared/collections.ts";
 import { messageOf, UserError } from "../shared/errors.ts";
 import { log } from "../shared/log.ts";
 import type { Database, Sql } from "./database.ts";
+import { throughOutages } from "./outage.ts";
+import { createSession, type Session } from "./session.ts";
 
-export type Postgres = Database & { kind: "postgres"; url: string };
+export type Postgres = Database & {
+  kind: "postgres";
+  url: string;
+  session(setUp: (client: pg.Client) => Promise<boolean>): Session;
+};
 
 const CONNECT_TIMEOUT_MS = 10_000;
 const OLDEST_VERSION = 14;
@@ -16,12 +23,8 @@ export const postgresSql = (client: pg.ClientBase): Sql => ({
 });
 
 function createPool(config: pg.PoolConfig): pg.Pool {
-  const pool = new pg.Pool({
-    application_name: "tidemark",
-    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    ...config,
-  });
-  pool.on("error", (error) => log.warn(`database: ${error.message}`));
+  const pool = new pg.Pool(config);
+  pool.on("error", (error) => log.debug(`database: ${error.message}`));
   // A client that is checked out reports through its query, and would otherwise crash the process too.
   pool.on("connect", (client) => client.on("error", () => {}));
   return pool;
@@ -42,14 +45,15 @@ async function inTransaction<T>(pool: pg.Pool, begin: string, work: (sql: Sql) =
   }
 }
 
-export async function openPostgres(url: string, statementTimeoutMs: number): Promise<Postgres> {
-  const writers = createPool({ connectionString: url, max: 4 });
-  const readers = createPool({
+export async function openPostgres(url: string): Promise<Postgres> {
+  const config = {
     connectionString: url,
-    max: 10,
-    statement_timeout: statementTimeoutMs,
-    options: "-c default_transaction_read_only=on",
-  });
+    application_name: "tidemark",
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+    keepAlive: true,
+  };
+  const writers = createPool({ ...config, max: 6 });
+  const readerPools = new Map<number, pg.Pool>();
 
   const { rows } = await writers.query("SHOW server_version").catch((error) => {
     throw new UserError(`Cannot connect to DATABASE_URL: ${messageOf(error) || error.code}.`);
@@ -61,11 +65,22 @@ export async function openPostgres(url: string, statementTimeoutMs: number): Pro
   return {
     kind: "postgres",
     url,
-    query: async (text, params) => (await writers.query(text, params)).rows,
-    read: async (text, params) => (await readers.query(text, params)).rows,
-    transaction: (work) => inTransaction(writers, "BEGIN", work),
-    readTogether: (work) =>
-      inTransaction(readers, "BEGIN ISOLATION LEVEL REPEATABLE READ", ({ query }) => work(query)),
-    close: async () => void (await Promise.all([writers.end(), readers.end()])),
+    query: (text, params) => throughOutages(async () => (await writers.query(text, params)).rows),
+    transaction: (work) => throughOutages(() => inTransaction(writers, "BEGIN", work)),
+    session: (setUp) => createSession(config, setUp),
+
+    readers(timeoutMs) {
+      const options = "-c default_transaction_read_only=on";
+      const pool = entry(readerPools, timeoutMs, () =>
+        createPool({ ...config, max: 10, statement_timeout: timeoutMs, options }),
+      );
+      return {
+        read: async (text, params) => (await pool.query(text, params)).rows,
+        readTogether: (work) =>
+          inTransaction(pool, "BEGIN ISOLATION LEVEL REPEATABLE READ", ({ query }) => work(query)),
+      };
+    },
+
+    close: async () => void (await Promise.all([writers, ...readerPools.values()].map((pool) => pool.end()))),
   };
 }

@@ -60,6 +60,11 @@ export function readEnvironment(variables: Variables): Environment {
   if (databaseUrl && !/^postgres(ql)?:\/\//.test(databaseUrl)) {
     throw new UserError("DATABASE_URL must start with postgres://. Unset it to use the embedded database.");
   }
+  if (!databaseUrl && (read("RAILWAY_DEPLOYMENT_ID") ?? read("RAILWAY_ENVIRONMENT_ID"))) {
+    throw new UserError(
+      "DATABASE_URL is not set. On Railway the embedded database would be lost at each deploy, so add Postgres.",
+    );
+  }
   if (databaseUrl) keepSecret(databaseUrl);
 
   const schema = read("DATABASE_SCHEMA") ?? read("RAILWAY_DEPLOYMENT_ID");

@@ -1,11 +1,11 @@
 import type { Variables } from "../declaration/document.ts";
 import type { Environment } from "../declaration/environment.ts";
-import { planDeployment } from "../engine/deployment.ts";
+import { planDeployment } from "../deployments/plan.ts";
 import type { Project } from "../modules/project.ts";
 import { about, type Finding, failureOf } from "./finding.ts";
 
 export function checkEnvironment(
-  { apiKeys, databaseUrl, port, schema }: Environment,
+  { apiKeys, port, schema }: Environment,
   variables: Variables,
   project: Project | undefined,
 ): Finding[] {
@@ -17,14 +17,11 @@ export function checkEnvironment(
         : `The API will listen on port ${port}, for this machine only. Set API_KEYS to serve others.`,
     ),
   ];
-  if (variables.RAILWAY_DEPLOYMENT_ID) {
-    if (apiKeys.length === 0)
-      findings.push(warn("Railway's health check cannot reach loopback. Set API_KEYS."));
-    if (!databaseUrl)
-      findings.push(warn("Railway drops the embedded database at each deploy. Set DATABASE_URL."));
+  if (variables.RAILWAY_DEPLOYMENT_ID && apiKeys.length === 0) {
+    findings.push(warn("Railway's health check cannot reach loopback. Set API_KEYS."));
   }
   try {
-    if (project) planDeployment(project, schema, false);
+    if (project) planDeployment(project, { schema, mode: "start", promote: false });
   } catch (error) {
     findings.push(failureOf("environment", error));
   }

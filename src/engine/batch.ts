@@ -8,8 +8,8 @@ import { type Store, sum, type Values } from "./store.ts";
 
 /** A store that holds its writes, and folds those to one state row into one. */
 export type Batch = Store & {
-  /** Notes that all of the block's events have been handled. */
-  finishBlock(chainId: number, block: BlockRef): void;
+  /** Notes that all of the block's events have been handled. `previous` is where the chain's stored position should be. */
+  finishBlock(chainId: number, block: BlockRef, previous: number | undefined): void;
   readonly historyRows: number;
   /** Writes the history rows alone. Handlers may add more meanwhile. */
   flushHistory(sql: Sql): Promise<void>;
@@ -50,7 +50,7 @@ function upsert(
 export function createBatch(schema: string): Batch {
   const history = new Map<HistoryTable, string[]>();
   const state = new Map<StateTable, Map<string, Change>>();
-  const blocks = new Map<number, { first: number; last: BlockRef }>();
+  const blocks = new Map<number, { previous: number | undefined; last: BlockRef }>();
   let historyRows = 0;
 
   function change(table: StateTable, next: Change): void {
@@ -85,8 +85,8 @@ export function createBatch(schema: string): Batch {
     set: (table, chainId, key, values) => change(table, { chainId, key, values, isIncrement: false }),
     add: (table, chainId, key, values) => change(table, { chainId, key, values, isIncrement: true }),
 
-    finishBlock(chainId, block) {
-      entry(blocks, chainId, () => ({ first: block.number, last: block })).last = block;
+    finishBlock(chainId, block, previous) {
+      entry(blocks, chainId, () => ({ previous, last: block })).last = block;
     },
 
     get historyRows() {
@@ -96,7 +96,8 @@ export function createBatch(schema: string): Batch {
     clear,
 
     async flush(sql) {
-      for (const [chainId, { first, last }] of blocks) await movePosition(sql, schema, chainId, first, last);
+      for (const [chainId, { previous, last }] of blocks)
+        await movePosition(sql, schema, chainId, previous, last);
       await flushHistory(sql);
       for (const [table, changes] of state) {
         for (const isIncrement of [false, true]) {

@@ -1,49 +1,35 @@
 import { EventEmitter } from "node:events";
-import { createCacheSchema, openLogCache } from "../backfill/cache.ts";
-import type { BlockRef, Header } from "../chains/types.ts";
-import {
-  position,
-  readPositions,
-  readUndecoded,
-  type UndecodedCount,
-  undecoded,
-} from "../database/bookkeeping.ts";
+import { openLogCache } from "../backfill/cache.ts";
+import { DeepReorgError } from "../chains/evm/identity.ts";
+import type { BlockRef } from "../chains/types.ts";
+import { position, readPositions, undecoded } from "../database/bookkeeping.ts";
 import { identifier } from "../database/database.ts";
-import type { Embedded } from "../database/embedded.ts";
-import type { Postgres } from "../database/postgres.ts";
+import type { AnyDatabase } from "../database/open.ts";
+import type { Claim } from "../deployments/claim.ts";
+import type { Deployment } from "../deployments/plan.ts";
 import type { Project } from "../modules/project.ts";
 import type { Table } from "../modules/table.ts";
-import { type ChainReader, createChainReader } from "./chain-reader.ts";
-import type { Deployment } from "./deployment.ts";
+import { createChainReader } from "./chain-reader.ts";
 import { createDispatch } from "./dispatch.ts";
-import { requireSameHistory } from "./history-check.ts";
 import { followChain } from "./live.ts";
 import { openPonder } from "./ponder/open.ts";
 import { type PonderChain, runPonder } from "./ponder/run.ts";
-import type { ChainProgress } from "./progress.ts";
-import { publishViews } from "./views.ts";
+import { type ChainProgress, halt } from "./progress.ts";
 import { createWriter } from "./writer.ts";
 
+/** Indexes a project into a schema that this process has claimed, from the moment it is created. */
 export type Engine = {
   progress: ChainProgress[];
-  /** `starting` until the tables exist, and `ready` once every chain has reached its head. */
-  readonly phase: "starting" | "indexing" | "ready";
   /** Emits "commit" whenever the tables may have changed. */
   commits: EventEmitter;
-  undecoded(): Promise<UndecodedCount[]>;
-  /** Resolves when the engine is ready. `onFailure` hears of any error that ends indexing later. */
-  start(onFailure: (error: unknown) => void): Promise<void>;
+  /** Resolves once every chain has been indexed up to its head. */
+  caughtUp: Promise<void>;
+  /** Rejects on an error that ends indexing. A deep reorg only halts it, so that the service stays up. */
+  failure: Promise<never>;
+  /** Empties the cache of each chain whose origins were all rejected, and says whether there was one. */
+  clearCache(): Promise<boolean>;
   stop(): Promise<void>;
 };
-
-/** The newest block that no reorg may replace, and so the last that is backfilled and cached. */
-async function findSettledBlock(reader: ChainReader, isDev: boolean): Promise<Header> {
-  await reader.pool.open();
-  const head = await reader.bestHead();
-  await requireSameHistory(reader, isDev);
-  const settled = Math.min(head.number - reader.chain.reorgWindow, reader.lastBlock);
-  return reader.header(Math.max(settled, reader.progress.indexed?.number ?? 0));
-}
 
 /** In the order in which a rollback locks them. The feed reads the position first too, so they cannot deadlock. */
 function storedTables({ tables, sources }: Project): Table[] {
@@ -57,69 +43,83 @@ function storedTables({ tables, sources }: Project): Table[] {
 
 export function createEngine(
   project: Project,
-  database: Postgres | Embedded,
+  database: AnyDatabase,
   deployment: Deployment,
+  { lease, catalogue }: Claim,
 ): Engine {
-  const { schema, isDev } = deployment;
+  const { schema, mode } = deployment;
   const commits = new EventEmitter();
   const writer = createWriter(schema, () => commits.emit("commit"));
   const shutdownTasks: (() => Promise<void>)[] = [];
-  let phase: Engine["phase"] = "starting";
+  const onShutdown = (task: () => Promise<void>): void => void shutdownTasks.push(task);
 
   const chains = project.chains.map((chain) => {
     const sources = project.sources.filter((source) => source.chain === chain);
-    const reader = createChainReader(chain, sources, openLogCache(database, chain.id));
+    const lastRepair = catalogue.chains.find(({ id }) => id === chain.id)?.repairs.at(-1);
+    const reader = createChainReader(chain, sources, openLogCache(database, chain.id, lastRepair?.id ?? 0));
     return { reader, dispatch: createDispatch(sources, reader.interests, writer.store) };
   });
 
-  async function catchUp(onFailure: (error: unknown) => void): Promise<void> {
-    await createCacheSchema(database);
+  let reject = (_: unknown): void => {};
+  const failure = new Promise<never>((_, onRejected) => (reject = onRejected));
+
+  function fail(error: unknown): void {
+    const stricken = chains.find(
+      ({ reader }) => error instanceof DeepReorgError && reader.chain.name === error.chainName,
+    )?.reader;
+    // When another origin agrees with the database, it is only this one that is wrong.
+    const isOneOrigin =
+      stricken?.pool.origins.some(({ rejection }) => rejection === error) &&
+      stricken.pool.origins.some(({ head }) => head >= 0);
+    if (stricken && !isOneOrigin && mode === "start") halt(stricken.progress, (error as Error).message);
+    else reject(error);
+  }
+
+  async function catchUp(): Promise<void> {
     const ponder = await openPonder(database, deployment, project.chains, storedTables(project));
+    onShutdown(ponder.common.shutdown.kill);
     commits.emit("commit");
-    shutdownTasks.push(ponder.common.shutdown.kill);
     const positions = await readPositions(database.query, schema);
-    phase = "indexing";
 
     const heads: Promise<void>[] = [];
     const prepare = async ({ reader, dispatch }: (typeof chains)[number]): Promise<PonderChain> => {
       reader.progress.indexed = positions.get(reader.chain.id);
-      const settled = await findSettledBlock(reader, isDev);
       let onCaughtUp = (): void => {};
       heads.push(new Promise((resolve) => (onCaughtUp = resolve)));
       return {
         reader,
-        settled,
+        settled: await reader.open(),
         onBlock: (block) => writer.index(reader.progress, dispatch, block),
         goLive(deliver) {
           writer.goLive();
           const start = reader.progress.indexed as BlockRef;
-          const onShutdown = (task: () => Promise<void>): void => void shutdownTasks.push(task);
-          followChain(reader, { start, deliver, onCaughtUp, onShutdown }).catch(onFailure);
+          followChain(reader, { start, deliver, onCaughtUp, onShutdown }).catch(fail);
         },
       };
     };
-    runPonder(ponder, database, await Promise.all(chains.map(prepare)), writer.attempt).catch(onFailure);
+    const prepared = await Promise.all(chains.map(prepare));
+    runPonder(ponder, database, prepared, { fence: lease.fence, attempt: writer.attempt }).catch(fail);
     await Promise.all(heads);
+    // Without statistics the first queries would ignore the indexes.
+    await database.query(`ANALYZE ${project.tables.map(({ name }) => identifier(schema, name))}`);
   }
 
   return {
     progress: chains.map(({ reader }) => reader.progress),
     commits,
-    get phase() {
-      return phase;
-    },
-    undecoded: () => readUndecoded(database, schema),
+    caughtUp: new Promise((resolve) => void catchUp().then(resolve, fail)),
+    failure,
 
-    async start(onFailure) {
-      await catchUp(onFailure);
-      // Without statistics the first queries would ignore the indexes.
-      await database.query(`ANALYZE ${project.tables.map(({ name }) => identifier(schema, name))}`);
-      // A development run must not take the views from a real deployment in the same database.
-      if (!isDev) await publishViews(database, schema, project.tables);
-      phase = "ready";
+    async clearCache() {
+      const readers = chains
+        .map(({ reader }) => reader)
+        .filter(({ pool }) => pool.origins.every(({ rejection }) => rejection));
+      for (const { cache } of readers) await cache.clear();
+      return readers.length > 0;
     },
 
     async stop() {
+      for (const { reader } of chains) reader.pool.close();
       await Promise.allSettled(shutdownTasks.map((task) => task()));
     },
   };

@@ -2,13 +2,14 @@ import { type Collector, createCollector } from "../backfill/collector.ts";
 import { filterLogs } from "../chains/blocks.ts";
 import { logsByHash } from "../chains/evm/block-logs.ts";
 import { fetchHeaders } from "../chains/evm/headers.ts";
+import { DeepReorgError } from "../chains/evm/identity.ts";
 import { createLiveLogs } from "../chains/evm/live-logs.ts";
 import { fetchHead } from "../chains/evm/origins.ts";
 import { createPacer } from "../chains/evm/pacer.ts";
 import { createFollower, type LiveBlock } from "../chains/follower.ts";
 import { planSpans } from "../chains/selection.ts";
 import type { Block, BlockRef } from "../chains/types.ts";
-import { messageOf, UserError } from "../shared/errors.ts";
+import { messageOf } from "../shared/errors.ts";
 import { log } from "../shared/log.ts";
 import type { ChainReader } from "./chain-reader.ts";
 import { isStale } from "./progress.ts";
@@ -47,7 +48,7 @@ function cacheSettledBlocks({ cache, interests }: ChainReader, start: number): C
   });
 }
 
-/** Follows the head until every source has ended or the chain halts. */
+/** Follows the head until every source has ended. */
 export async function followChain(
   reader: ChainReader,
   { start, deliver, onCaughtUp, onShutdown }: Options,
@@ -60,8 +61,9 @@ export async function followChain(
   const follower = createFollower({
     start,
     reorgWindow: chain.reorgWindow,
+    tooDeep: (block) => new DeepReorgError(chain, block),
     readHeaders: (numbers) => fetchHeaders(pool, numbers),
-    readLogs: async (headers) => readLiveLogs(headers, (await announced)?.[0]),
+    readLogs: async (headers, rivals) => readLiveLogs(headers, rivals, (await announced)?.[0]),
     settle: (block) => settled.add({ to: block.number, blocks: [block] }),
     deliver(block, replaces) {
       if (replaces > 0) log.info(`${chain.name}: a reorg replaces ${replaces} block(s) from ${block.number}`);
@@ -72,28 +74,31 @@ export async function followChain(
   let hasCaughtUp = false;
   progress.pass = undefined;
 
-  try {
-    for (;;) {
-      const askedAt = Date.now();
-      const head = await (hasCaughtUp ? fetchHead(pool, chain) : reader.bestHead());
-      const target = head.number > lastBlock ? await reader.header(lastBlock) : head;
-      progress.head = Math.max(target.number, progress.indexed?.number ?? 0);
-      if (await follower.advanceTo(target)) {
-        const hasEnded = head.number >= lastBlock + chain.reorgWindow;
-        progress.freshAt = hasEnded ? Infinity : askedAt;
-        if (!hasCaughtUp && !isStale(progress)) {
-          hasCaughtUp = true;
-          onCaughtUp();
-        }
-        if (hasEnded) return log.info(`${chain.name}: every source has reached its end block`);
+  // Ponder keeps every chain's rollback data until this one's last block is settled, which takes it two windows.
+  const stopAt = start.number >= lastBlock ? lastBlock : lastBlock + 2 * chain.reorgWindow;
+
+  for (;;) {
+    const askedAt = Date.now();
+    const head = await (hasCaughtUp ? fetchHead(pool, chain) : reader.bestHead());
+    const target = head.number > stopAt ? await reader.header(stopAt) : head;
+    progress.head = Math.max(Math.min(head.number, lastBlock), progress.indexed?.number ?? 0);
+    const isAtTarget = await follower.advanceTo(target).catch(async (error) => {
+      // This raises the cache's anchor to an orphan, which keeps every deployment off it until a repair.
+      await settled.flush();
+      throw error;
+    });
+    if (isAtTarget) {
+      progress.freshAt = target.number === stopAt ? Infinity : askedAt;
+      if (!hasCaughtUp && !isStale(progress)) {
+        hasCaughtUp = true;
+        onCaughtUp();
       }
-      const hash = await waitForHead();
-      // The announced block's logs are fetched while the origins confirm that it is the head.
-      announced = hash && chain.finality === "latest" ? logsByHash(pool, hash) : undefined;
+      if (target.number === stopAt) return log.info(`${chain.name}: every source has reached its end block`);
     }
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    progress.halted = error.message;
-    log.error(`${chain.name}: indexing has halted: ${error.message}`);
+    const hash = await waitForHead();
+    // The announced block's logs are fetched while the origins confirm that it is the head.
+    announced = hash && chain.finality === "latest" ? logsByHash(pool, hash) : undefined;
+    // A failure is not lost: the pool repeats it to the next job.
+    announced?.catch(() => {});
   }
 }

@@ -1,5 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Block } from "../chains/types.ts";
+import { readPositions } from "../database/bookkeeping.ts";
+import type { Sql } from "../database/database.ts";
 import { createBatch } from "./batch.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Attempt, InTransaction } from "./ponder/transactions.ts";
@@ -28,16 +30,38 @@ export function createWriter(schema: string, onCommit: () => void): Writer {
   const batch = createBatch(schema);
   let isLive = false;
   let open: Open;
+  let unconfirmed: Open["done"] | undefined;
 
   async function flush(): Promise<void> {
     await open.copying;
     await open.inTransaction(batch.flush);
   }
 
+  function confirm(done: Open["done"]): void {
+    unconfirmed = undefined;
+    for (const [progress, { block, events }] of done) {
+      progress.indexed = { number: block.number, hash: block.hash, timestamp: block.timestamp };
+      progress.events += events;
+    }
+    onCommit();
+  }
+
+  /** A connection can break after the server has committed and before it has said so. */
+  async function isStored(done: Open["done"], sql: Sql): Promise<boolean> {
+    const positions = await readPositions(sql.query, schema);
+    return (
+      done.size > 0 &&
+      [...done].every(([{ chain }, { block }]) => positions.get(chain.id)?.hash === block.hash)
+    );
+  }
+
   return {
     store: batch,
 
     async attempt(inTransaction, ponderWork) {
+      const earlier = unconfirmed;
+      if (earlier && (await inTransaction((sql) => isStored(earlier, sql)))) return () => confirm(earlier);
+
       // Each attempt starts empty, so a retry writes nothing twice.
       batch.clear();
       open = { inTransaction, done: new Map(), copying: Promise.resolve() };
@@ -45,18 +69,13 @@ export function createWriter(schema: string, onCommit: () => void): Writer {
       // No statement may outlive its transaction.
       await ponderWork().finally(() => open.copying);
       await flush();
-      return () => {
-        for (const [progress, { block, events }] of done) {
-          progress.indexed = { number: block.number, hash: block.hash, timestamp: block.timestamp };
-          progress.events += events;
-        }
-        onCommit();
-      };
+      unconfirmed = done;
+      return () => confirm(done);
     },
 
     async index(progress, dispatch, block) {
       const events = await dispatch(block);
-      batch.finishBlock(progress.chain.id, block);
+      batch.finishBlock(progress.chain.id, block, isLive ? block.number - 1 : progress.indexed?.number);
       open.done.set(progress, { block, events: events + (open.done.get(progress)?.events ?? 0) });
       if (isLive) return flush();
       if (batch.historyRows < ROWS_PER_COPY) return;

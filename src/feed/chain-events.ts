@@ -1,6 +1,8 @@
+import { readRepairs } from "../backfill/repairs.ts";
+import type { Sql } from "../database/database.ts";
 import type { Cursor } from "./cursor.ts";
 import type { EventRow, History } from "./history.ts";
-import { adopt, advance, type Lane, lanesOf, lastUnchangedBlock, rewind } from "./places.ts";
+import { adopt, advance, type Lane, lanesOf, lastRepairOf, lastUnchangedBlock, rewind } from "./places.ts";
 import type { FeedChain } from "./scope.ts";
 
 /** One chain of a page: the consumer's places, and how far the rows go in the same snapshot of the database. */
@@ -22,6 +24,19 @@ export const isBehind = ({ lanes, indexed }: ChainView): boolean =>
     ({ place }) =>
       Math.max(place.mark?.block ?? -1, place.through >= place.startBlock ? place.through : -1) > indexed,
   );
+
+/** Whether the consumer has seen a repair that this deployment's rows lack. A repair in another database does not count. */
+export async function predatesCursor(read: Sql["query"], views: ChainView[]): Promise<boolean> {
+  const ahead = views
+    .flatMap(({ lanes }) => lanes)
+    .filter(({ place, repairs }) => place.repair > lastRepairOf(repairs));
+  if (ahead.length === 0) return false;
+  const known = await readRepairs(
+    read,
+    views.map(({ chainId }) => chainId),
+  );
+  return ahead.some(({ place }) => known.some(({ id }) => id === place.repair));
+}
 
 /** Moves the places to the end of what is indexed. */
 export async function skipToNow(history: History, { lanes, indexed, settled }: ChainView): Promise<void> {

@@ -12,6 +12,8 @@ export type Place = {
   /** The source's fingerprint and start block when these events were delivered. */
   fingerprint: string;
   startBlock: number;
+  /** The id of the chain's last repair that they reflect, or 0. */
+  repair: number;
   /** Never above the settled blocks, so it is the point to fall back to when the mark is orphaned. */
   through: number;
   /** The last event. */
@@ -37,7 +39,7 @@ export const HASH_DIGITS = 16;
 
 const block = z.int().min(-1);
 const storedMark = z.tuple([block, z.int(), z.string()]).nullable();
-const storedPlace = z.tuple([z.int(), z.string(), z.string(), block, block, storedMark, storedMark]);
+const storedPlace = z.tuple([z.int(), z.string(), z.string(), block, z.int(), block, storedMark, storedMark]);
 const storedSnapshot = z.tuple([z.int().min(0), z.string(), z.record(z.string(), block)]);
 const stored = z.tuple([z.string(), z.int().min(0), z.array(storedPlace), storedSnapshot.nullable()]);
 
@@ -53,11 +55,12 @@ export function encodeCursor({ scope, turn, places, snapshot }: Cursor): string 
   const value: z.input<typeof stored> = [
     scope,
     turn,
-    places.map(({ chainId, source, fingerprint, startBlock, through, mark, anchor }) => [
+    places.map(({ chainId, source, fingerprint, startBlock, repair, through, mark, anchor }) => [
       chainId,
       source,
       fingerprint,
       startBlock,
+      repair,
       through,
       packMark(mark),
       packMark(anchor),
@@ -93,11 +96,12 @@ export function decodeCursor(text: string, expectedScope: string): Cursor {
   return {
     scope,
     turn,
-    places: places.map(([chainId, source, fingerprint, startBlock, through, mark, anchor]) => ({
+    places: places.map(([chainId, source, fingerprint, startBlock, repair, through, mark, anchor]) => ({
       chainId,
       source,
       fingerprint,
       startBlock,
+      repair,
       through,
       mark: unpackMark(mark),
       anchor: unpackMark(anchor),

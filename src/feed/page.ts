@@ -1,7 +1,15 @@
 import { readPositions } from "../database/bookkeeping.ts";
 import type { Sql } from "../database/database.ts";
 import type { Table } from "../modules/table.ts";
-import { type ChainView, deliverEvents, isBehind, reconcile, skipToNow, viewOf } from "./chain-events.ts";
+import {
+  type ChainView,
+  deliverEvents,
+  isBehind,
+  predatesCursor,
+  reconcile,
+  skipToNow,
+  viewOf,
+} from "./chain-events.ts";
 import { type Cursor, decodeCursor, encodeCursor, type SnapshotProgress } from "./cursor.ts";
 import { openHistory } from "./history.ts";
 import type { Scope } from "./scope.ts";
@@ -17,11 +25,11 @@ export type PageRequest = {
 /** Items are JSON text. */
 export type FeedPage = { items: string[]; itemCursors: string[]; cursor: string; caughtUp: boolean };
 
-/** A page of a state table's rows on these chains. `next` is null after the last. */
+/** A page of a state table's rows on these chains. */
 export type ReadRows = (
   table: Table,
   request: { chainIds: number[]; after: string; limit: number },
-) => Promise<{ rows: object[]; next: string | null }>;
+) => Promise<{ rows: { data: object; cursor: string }[]; isLast: boolean }>;
 
 /** All of its reads must see one snapshot of the database. */
 export type PageSources = { read: Sql["query"]; schema: string; readRows: ReadRows };
@@ -41,6 +49,9 @@ export async function readPage(
   const look = (): ChainView[] =>
     scope.chains.map((each) => viewOf(cursor, each, positions.get(each.chain.id)?.number));
   let views = look();
+
+  if (await predatesCursor(read, views))
+    return { items: [], itemCursors: [], cursor: request.cursor as string, caughtUp: false };
 
   const items: string[] = [];
   const itemCursors: string[] = [];
@@ -94,19 +105,27 @@ export async function readPage(
     const table = scope.snapshot[progress.tables];
     if (!table || items.length === limit) return !table;
     const chainIds = views.map(({ chainId }) => chainId);
-    const { rows, next } = await readRows(table, {
+    const { rows, isLast } = await readRows(table, {
       chainIds,
       after: progress.after,
       limit: limit - items.length,
     });
     markFloors(progress);
-    for (const data of rows) deliver(JSON.stringify({ type: "row", table: table.name, data }));
-    progress.after = next ?? "";
-    if (next === null) progress.tables++;
-    return next === null && deliverRows(progress);
+    for (const { data, cursor: after } of rows) {
+      progress.after = after;
+      deliver(JSON.stringify({ type: "row", table: table.name, data }));
+    }
+    if (!isLast) return false;
+    Object.assign(progress, { tables: progress.tables + 1, after: "" });
+    return deliverRows(progress);
   }
 
-  if (!isContinued && scope.snapshot.length > 0) await startSnapshot();
+  // The rest of the rows would lack those of a source that only another deployment has.
+  const laneCount = views.flatMap(({ lanes }) => lanes).length;
+  const isSnapshotLost =
+    cursor.snapshot && cursor.snapshot.tables < scope.snapshot.length && cursor.places.length > laneCount;
+
+  if (isSnapshotLost || (!isContinued && scope.snapshot.length > 0)) await startSnapshot();
   else if (request.cursor === "now") for (const view of views) await skipToNow(history, view);
   const caughtUp =
     (await deliverUndos()) &&

@@ -1,8 +1,11 @@
+import type { Repair } from "../backfill/repairs.ts";
 import type { Cursor, Place } from "./cursor.ts";
 import type { FeedChain, FeedSource } from "./scope.ts";
 
 /** A source of this deployment with the consumer's place in it. */
-export type Lane = { source: FeedSource; place: Place };
+export type Lane = { source: FeedSource; place: Place; repairs: Repair[] };
+
+export const lastRepairOf = (repairs: Repair[]): number => repairs.at(-1)?.id ?? 0;
 
 /**
  * A source that the cursor has not met starts from its beginning. Places of sources that this deployment
@@ -13,22 +16,32 @@ export function lanesOf(cursor: Cursor, { chain, sources }: FeedChain): Lane[] {
     const { name, fingerprint, startBlock } = source;
     let place = cursor.places.find((place) => place.chainId === chain.id && place.source === name);
     if (!place) {
-      place = { chainId: chain.id, source: name, fingerprint, startBlock, through: startBlock - 1 };
+      place = {
+        chainId: chain.id,
+        source: name,
+        fingerprint,
+        startBlock,
+        repair: lastRepairOf(chain.repairs),
+        through: startBlock - 1,
+      };
       cursor.places.push(place);
     }
-    return { source, place };
+    return { source, place, repairs: chain.repairs };
   });
 }
 
-/** The last block before the first that the consumer has passed and that this deployment declares differently. */
-export function lastUnchangedBlock({ source, place }: Lane): number {
+/** The last block before the first that the consumer has passed and that has been declared differently or repaired since. */
+export function lastUnchangedBlock({ source, place, repairs }: Lane): number {
   const isSame = source.fingerprint === place.fingerprint && source.startBlock === place.startBlock;
-  const unchanged = isSame ? source.endBlock : Math.min(source.startBlock, place.startBlock) - 1;
+  const declared = isSame ? source.endBlock : Math.min(source.startBlock, place.startBlock) - 1;
+  const repaired = repairs.filter(({ id }) => id > place.repair).map(({ fromBlock }) => fromBlock - 1);
+  const unchanged = Math.min(declared, ...repaired);
   return Math.max(place.through, place.mark?.block ?? -1) > unchanged ? unchanged : Infinity;
 }
 
 /** Takes up the source's present declaration, once any difference has been undone. */
-export function adopt({ source, place }: Lane): void {
+export function adopt({ source, place, repairs }: Lane): void {
+  place.repair = lastRepairOf(repairs);
   place.fingerprint = source.fingerprint;
   place.startBlock = source.startBlock;
 }

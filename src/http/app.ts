@@ -1,9 +1,9 @@
 import { Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { cors } from "hono/cors";
-import type { Engine } from "../engine/engine.ts";
-import type { Feed } from "../feed/feed.ts";
-import type { Project } from "../modules/project.ts";
+import type { Readers } from "../database/database.ts";
+import type { Service } from "../deployments/service.ts";
+import type { Catalogue } from "../modules/catalogue.ts";
 import { requireAccess } from "./auth.ts";
 import { ApiError, toApiError } from "./errors.ts";
 import { explorerRoutes } from "./explorer.ts";
@@ -12,21 +12,23 @@ import { graphqlRoute } from "./graphql/route.ts";
 import { chainHealthRoute, openHealthRoutes } from "./health.ts";
 import { LIMITS } from "./limits.ts";
 import { metricsRoute } from "./metrics.ts";
+import { openFeed } from "./open-feed.ts";
 import { openApiDocument } from "./openapi.ts";
-import type { TableReader } from "./query/reader.ts";
+import { createTableReader } from "./query/reader.ts";
 import { tableRoutes } from "./tables.ts";
 
 type Options = {
-  project: Project;
-  reader: TableReader;
+  catalogue: Catalogue;
+  read: Readers["read"];
   apiKeys: string[];
   /** Absent under stock Ponder, which serves its own health routes and has no feed. */
-  live?: { engine: Engine; feed: Feed; closing: AbortSignal };
+  live?: { service: Service; readers: Readers; closing: AbortSignal };
 };
 
-export function createApp({ project, reader, apiKeys, live }: Options): Hono {
+export function createApp({ catalogue, read, apiKeys, live }: Options): Hono {
   const app = new Hono();
-  const { tables, http } = project;
+  const { tables, http } = catalogue;
+  const reader = createTableReader(catalogue, read, live?.service.schema);
 
   app.use((c, next) => {
     c.header("x-content-type-options", "nosniff");
@@ -35,11 +37,17 @@ export function createApp({ project, reader, apiKeys, live }: Options): Hono {
   });
   if (http.cors.length > 0) {
     const origin = http.cors.includes("*") ? "*" : http.cors;
-    app.use(cors({ origin, allowMethods: ["GET", "POST"], allowHeaders: ["authorization", "content-type"] }));
+    app.use(
+      cors({
+        origin,
+        allowMethods: ["GET", "POST"],
+        allowHeaders: ["authorization", "content-type", "last-event-id"],
+      }),
+    );
   }
 
   app.route("/", explorerRoutes());
-  if (live) app.route("/", openHealthRoutes(live.engine));
+  if (live) app.route("/", openHealthRoutes(live.service));
 
   // Every route below this line, and every unknown path, is private.
   app.use(requireAccess(apiKeys));
@@ -54,8 +62,10 @@ export function createApp({ project, reader, apiKeys, live }: Options): Hono {
     }),
   );
   if (live) {
-    app.route("/", chainHealthRoute(live.engine)).route("/", metricsRoute(live.engine, live.feed));
-    app.route("/v1/feed", feedRoutes(project, live.feed, live.closing));
+    const { service, readers, closing } = live;
+    const feed = openFeed(service, readers);
+    app.route("/", chainHealthRoute(service, read)).route("/", metricsRoute(service, read, feed));
+    app.route("/v1/feed", feedRoutes(service, feed, closing));
   }
   app.route("/graphql", graphqlRoute(tables, reader));
   app.route("/v1/tables", tableRoutes(tables, reader));

@@ -1,4 +1,6 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { QUERY_CANCELED } from "../database/database.ts";
+import { isOutage } from "../database/outage.ts";
 import { messageOf, UserError } from "../shared/errors.ts";
 import { log } from "../shared/log.ts";
 import { quote } from "../shared/redact.ts";
@@ -16,7 +18,6 @@ export class ApiError extends Error {
 
 export const badRequest = (message: string): ApiError => new ApiError(400, "bad_request", message);
 
-const QUERY_CANCELED = "57014";
 const UNDEFINED_TABLE = "42P01";
 
 /** What the caller may learn of an error. The details of an unexpected one go to the log alone. */
@@ -30,6 +31,8 @@ export function toApiError(error: unknown): ApiError {
   }
   if (code === UNDEFINED_TABLE)
     return new ApiError(503, "starting", "The tables do not exist yet. Try again shortly.");
+  if (isOutage(error))
+    return new ApiError(503, "database_unreachable", "The database is unreachable. Try again shortly.");
   log.error(`A request failed: ${quote(messageOf(error))}`);
   return new ApiError(500, "internal", "The request failed. The service's log has the cause.");
 }

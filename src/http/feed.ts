@@ -1,11 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { type Context, Hono } from "hono";
+import type { Service } from "../deployments/service.ts";
 import type { Feed } from "../feed/feed.ts";
 import type { FeedPage, PageRequest } from "../feed/page.ts";
 import { resolveScope } from "../feed/scope.ts";
-import type { Project } from "../modules/project.ts";
 import { suggest } from "../shared/suggest.ts";
-import { badRequest, toApiError } from "./errors.ts";
+import { ApiError, badRequest, toApiError } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 
 const PARAMETERS = ["cursor", "limit", "wait", "chain", "source", "kind", "snapshot"];
@@ -18,7 +18,7 @@ const STREAM_HEADERS = {
   "x-accel-buffering": "no",
 };
 
-function parseRequest(project: Project, c: Context): Omit<PageRequest, "itemCursors"> & { waitMs: number } {
+function parseRequest(service: Service, c: Context): Omit<PageRequest, "itemCursors"> & { waitMs: number } {
   const search = new URL(c.req.url).searchParams;
   const unknown = [...search.keys()].find((name) => !PARAMETERS.includes(name))?.slice(0, 80);
   if (unknown !== undefined)
@@ -40,7 +40,7 @@ function parseRequest(project: Project, c: Context): Omit<PageRequest, "itemCurs
     snapshot: list("snapshot"),
   };
   return {
-    scope: resolveScope(project, filters),
+    scope: resolveScope(service.catalogue, filters),
     cursor: search.get("cursor") || undefined,
     limit,
     waitMs: wait * 1000,
@@ -62,11 +62,18 @@ function framesOf(page: FeedPage): Uint8Array {
 }
 
 /** `closing` ends every wait, so that a shutdown is not held up by idle consumers. */
-export function feedRoutes(project: Project, feed: Feed, closing: AbortSignal): Hono {
+export function feedRoutes(service: Service, feed: Feed, closing: AbortSignal): Hono {
   setMaxListeners(0, closing);
 
   /** Runs one read with a signal that ends when the consumer leaves or the service closes. */
   async function read(c: Context, request: PageRequest, waitMs: number): Promise<FeedPage> {
+    if (request.cursor === "now" && !service.report().isReady) {
+      throw new ApiError(
+        503,
+        "starting",
+        "There is no now until the deployment has caught up. Try again shortly.",
+      );
+    }
     const controller = new AbortController();
     const abort = (): void => controller.abort();
     const signals = [closing, c.req.raw.signal];
@@ -80,14 +87,14 @@ export function feedRoutes(project: Project, feed: Feed, closing: AbortSignal): 
 
   return new Hono()
     .get("/", async (c) => {
-      const { waitMs, ...request } = parseRequest(project, c);
+      const { waitMs, ...request } = parseRequest(service, c);
       const { items, cursor, caughtUp } = await read(c, { ...request, itemCursors: false }, waitMs);
       const body = `{"items":[${items}],"cursor":"${cursor}","caughtUp":${caughtUp}}`;
       return c.body(body, 200, { "content-type": "application/json" });
     })
 
     .get("/stream", async (c) => {
-      const { scope, cursor } = parseRequest(project, c);
+      const { scope, cursor } = parseRequest(service, c);
       const request = { scope, limit: STREAM_PAGE_SIZE, itemCursors: true };
       // The first page is read before any header is sent, so that a bad cursor is still a 400.
       let page = await read(c, { ...request, cursor: c.req.header("last-event-id") || cursor }, 0);

@@ -1,76 +1,74 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Hono } from "hono";
-import type { UndecodedCount } from "../database/bookkeeping.ts";
-import type { Engine } from "../engine/engine.ts";
-import { type ChainProgress, isStale, lagOf, reportPass } from "../engine/progress.ts";
+import { readUndecoded, type UndecodedCount } from "../database/bookkeeping.ts";
+import type { Sql } from "../database/database.ts";
+import { type ChainReport, lagOf, type Report, type Service } from "../deployments/service.ts";
 import { version } from "../shared/version.ts";
 
-const DATABASE_WAIT_MS = 1_500;
+const DATABASE_WAIT_MS = 1_000;
 
 /** Null when the database does not answer in time. */
-export const undecodedCounts = (engine: Engine): Promise<UndecodedCount[] | null> =>
-  Promise.race([engine.undecoded().catch(() => null), sleep(DATABASE_WAIT_MS, null, { ref: false })]);
+export const undecodedCounts = (read: Sql["query"], schema: string): Promise<UndecodedCount[] | null> =>
+  Promise.race([
+    readUndecoded(read, schema).catch(() => null),
+    sleep(DATABASE_WAIT_MS, null, { ref: false }),
+  ]);
 
-const byChain = <T>({ progress }: Engine, describe: (chain: ChainProgress) => T): Record<string, T> =>
-  Object.fromEntries(progress.map((each) => [each.chain.name, describe(each)]));
+const byChain = ({ chains }: Report, describe: (chain: ChainReport) => object): object =>
+  Object.fromEntries(chains.map((chain) => [chain.name, describe(chain)]));
 
-function statusOf(progress: ChainProgress): object {
-  const { chain, indexed, head, pass, events } = progress;
-  return {
-    id: chain.id,
-    block: indexed ?? { number: 0, timestamp: 0, hash: null },
-    head: head ?? null,
-    stale: isStale(progress),
-    backfill: pass
-      ? { seeking: pass.seeking, from: pass.from, to: pass.to, at: pass.at, ...reportPass(pass, events) }
-      : null,
-  };
+function statusOf({ id, indexed, head, stale, backfill }: ChainReport): object {
+  return { id, block: indexed ?? { number: 0, timestamp: 0, hash: null }, head, stale, backfill };
 }
 
-const positionOf = (progress: ChainProgress): object => ({
-  chain_head_block: progress.head ?? null,
-  indexed_block: progress.indexed?.number ?? null,
-  lag_blocks: lagOf(progress) ?? null,
+const positionOf = (chain: ChainReport): object => ({
+  chain_head_block: chain.head,
+  indexed_block: chain.indexed?.number ?? null,
+  lag_blocks: lagOf(chain),
 });
 
-function healthOf(progress: ChainProgress, counts: UndecodedCount[] | null): object {
-  const undecoded = counts?.filter(({ chainId }) => chainId === progress.chain.id);
+const isDegraded = ({ stale, origins }: ChainReport): boolean =>
+  stale || origins.some(({ counts, state }) => counts.omissions > 0 || state === "rejected");
+
+function healthOf(chain: ChainReport, counts: UndecodedCount[] | null): object {
+  const undecoded = counts?.filter(({ chainId }) => chainId === chain.id);
   return {
-    chain_id: progress.chain.id,
-    status: isStale(progress) ? "degraded" : "ok",
-    ...positionOf(progress),
-    stale: isStale(progress),
-    halted: progress.halted ?? null,
+    chain_id: chain.id,
+    status: isDegraded(chain) ? "degraded" : "ok",
+    ...positionOf(chain),
+    stale: chain.stale,
+    halted: chain.halted,
+    start_blocks: chain.startBlocks,
     undecoded_logs: undecoded?.reduce((sum, { logs }) => sum + logs, 0) ?? null,
     undecoded: undecoded?.map(({ source, event, logs }) => ({ source, event, logs })) ?? null,
-    origins: progress.origins.map(({ label, state, rejection, lastError }) => ({
-      origin: label,
-      state,
-      error: rejection?.message ?? lastError ?? null,
-    })),
+    origins: chain.origins.map(({ counts, ...origin }) => ({ ...origin, omissions: counts.omissions })),
   };
 }
 
 /** These need no key, and answer from memory. */
-export function openHealthRoutes(engine: Engine): Hono {
+export function openHealthRoutes({ report }: Pick<Service, "report">): Hono {
   return new Hono()
     .get("/health", (c) => c.json({ status: "ok" }))
-    .get("/ready", (c) => c.json({ ready: engine.phase === "ready" }, engine.phase === "ready" ? 200 : 503))
-    .get("/status", (c) => c.json(byChain(engine, statusOf)));
+    .get("/ready", (c) => (report().isReady ? c.json({ ready: true }) : c.json({ ready: false }, 503)))
+    .get("/status", (c) => c.json(byChain(report(), statusOf)));
 }
 
-export function chainHealthRoute(engine: Engine): Hono {
+export function chainHealthRoute({ schema, report }: Service, read: Sql["query"]): Hono {
   return new Hono().get("/v1/health", async (c) => {
-    const counts = await undecodedCounts(engine);
-    const stale = engine.progress.some(isStale);
-    const worst = engine.progress.reduce((a, b) => ((lagOf(b) ?? Infinity) > (lagOf(a) ?? Infinity) ? b : a));
+    const counts = await undecodedCounts(read, schema);
+    const current = report();
+    const { chains, holdsViews } = current;
+    const problem = current.problem ?? (counts ? null : "the tables cannot be read");
+    const worst = chains.reduce((a, b) => ((lagOf(b) ?? Infinity) > (lagOf(a) ?? Infinity) ? b : a));
     return c.json({
-      status: stale || !counts ? "degraded" : "ok",
+      status: problem || chains.some(isDegraded) ? "degraded" : "ok",
       version,
       uptime_sec: Math.floor(process.uptime()),
       ...positionOf(worst),
-      stale,
-      chains: byChain(engine, (progress) => healthOf(progress, counts)),
+      stale: chains.some(({ stale }) => stale),
+      problem,
+      deployment: { schema, holds_views: holdsViews },
+      chains: byChain(current, (chain) => healthOf(chain, counts)),
     });
   });
 }

@@ -1,17 +1,23 @@
 import { Hono } from "hono";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
-import type { Engine } from "../engine/engine.ts";
-import { type ChainProgress, isStale, lagOf } from "../engine/progress.ts";
+import type { Sql } from "../database/database.ts";
+import { type ChainReport, lagOf, type Service } from "../deployments/service.ts";
 import type { Feed } from "../feed/feed.ts";
 import { undecodedCounts } from "./health.ts";
 
-type Sample = [labels: Record<string, string>, value: number | undefined];
+type Sample = [labels: Record<string, string>, value: number | null | undefined];
 
-export function metricsRoute(engine: Engine, feed: Feed): Hono {
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
+/** Collected once, since a process may serve several deployments in turn. */
+let processMetrics: Registry | undefined;
 
-  /** The engine keeps the numbers, so each metric is filled afresh at every scrape. */
+export function metricsRoute({ schema, report }: Service, read: Sql["query"], feed: Feed): Hono {
+  if (!processMetrics) {
+    processMetrics = new Registry();
+    collectDefaultMetrics({ register: processMetrics });
+  }
+  const registry = Registry.merge([processMetrics]);
+
+  /** The report holds the numbers, so each metric is filled afresh at every scrape. */
   function expose(
     name: string,
     help: string,
@@ -27,7 +33,7 @@ export function metricsRoute(engine: Engine, feed: Feed): Hono {
       async collect() {
         const samples = await sample();
         this.reset();
-        for (const [labels, value] of samples) if (value !== undefined) this.inc(labels, value);
+        for (const [labels, value] of samples) if (typeof value === "number") this.inc(labels, value);
       },
     });
   }
@@ -35,30 +41,27 @@ export function metricsRoute(engine: Engine, feed: Feed): Hono {
   const perChain = (
     name: string,
     help: string,
-    read: (progress: ChainProgress) => number | undefined,
+    read: (chain: ChainReport) => number | null | undefined,
   ): void =>
-    expose(name, help, ["chain"], () =>
-      engine.progress.map((each) => [{ chain: each.chain.name }, read(each)]),
-    );
+    expose(name, help, ["chain"], () => report().chains.map((each) => [{ chain: each.name }, read(each)]));
 
-  expose("ready", "1 once every chain has reached its head.", [], () => [
-    [{}, Number(engine.phase === "ready")],
-  ]);
+  expose("ready", "1 once every chain has reached its head.", [], () => [[{}, Number(report().isReady)]]);
   expose("feed_reads_total", "Feed pages read from the database.", [], () => [[{}, feed.reads]]);
   perChain("head_block", "The newest block that finality allows.", ({ head }) => head);
   perChain("indexed_block", "The last block whose rows are present.", ({ indexed }) => indexed?.number);
   perChain("lag_blocks", "Blocks between the index and the head.", lagOf);
-  perChain("stale", "1 while the chain is stale.", (progress) => Number(isStale(progress)));
+  perChain("stale", "1 while the chain is stale.", ({ stale }) => Number(stale));
+  perChain("halted", "1 while the chain waits for a repair.", ({ halted }) => Number(halted !== null));
   perChain("events_total", "Events indexed by this process.", ({ events }) => events);
-  for (const outcome of ["requests", "failures", "throttles"] as const) {
+  for (const outcome of ["requests", "failures", "throttles", "omissions"] as const) {
     expose(`rpc_${outcome}_total`, `RPC ${outcome} by origin.`, ["origin"], () =>
-      engine.progress.flatMap(({ origins }) =>
-        origins.map(({ label, counts }): Sample => [{ origin: label }, counts[outcome]]),
+      report().chains.flatMap(({ origins }) =>
+        origins.map(({ origin, counts }): Sample => [{ origin }, counts[outcome]]),
       ),
     );
   }
   expose("undecoded_logs", "Logs that did not decode as their event.", ["source", "event"], async () =>
-    ((await undecodedCounts(engine)) ?? []).map(({ source, event, logs }) => [{ source, event }, logs]),
+    ((await undecodedCounts(read, schema)) ?? []).map(({ source, event, logs }) => [{ source, event }, logs]),
   );
 
   return new Hono().get("/metrics", async (c) =>

@@ -12,7 +12,7 @@ const DRAIN_MS = 3_000;
 /** Longer than proxies keep a connection, or they would now and then reuse one that is being closed. */
 const KEEP_ALIVE_MS = 75_000;
 
-export async function listen(app: Hono, host: string, port: number): Promise<Listener> {
+export async function listen(app: Pick<Hono, "fetch">, host: string, port: number): Promise<Listener> {
   const server = createServer(
     { maxHeaderSize: LIMITS.headerBytes, keepAliveTimeout: KEEP_ALIVE_MS },
     getRequestListener(app.fetch),

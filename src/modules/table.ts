@@ -37,6 +37,9 @@ export type StateTable<Key extends Columns = Columns, C extends Columns = Column
 
 export type Table = HistoryTable | StateTable;
 
+export const historyTables = (tables: Table[]): HistoryTable[] =>
+  tables.filter((table) => table.role === "history");
+
 export const EVENT_COLUMNS = {
   id: "text",
   chainId: "int",
@@ -77,10 +80,7 @@ export function historyTable<const C extends Columns>(
 ): HistoryTable<C> {
   const key = ["chainId", "blockNumber", "logIndex", "source"];
   const table = shape(name, { ...EVENT_COLUMNS, ...columns }, key, [
-    "timestamp",
-    "txHash",
-    "address",
-    ...indexed,
+    ...new Set(["timestamp", "txHash", "address", ...indexed]),
   ]);
   return { ...table, role: "history", kind, own: columns };
 }

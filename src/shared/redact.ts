@@ -11,7 +11,9 @@ export function keepSecret(secret: string): void {
 export function keepUrlSecret(url: string): void {
   const { host, hostname, username, password, pathname, searchParams } = new URL(url);
   const parts = [url, host, hostname, username, password, ...pathname.split("/"), ...searchParams.values()];
-  for (const part of [...parts, hostname.split(".")[0] ?? ""]) keepSecret(part);
+  // A short subdomain is a name, and a long one may be the key.
+  const subdomain = /^[^.]{16,}/.exec(hostname) ?? [];
+  for (const part of [...parts, ...subdomain]) keepSecret(part);
 }
 
 export function redact(text: string): string {

@@ -13,6 +13,7 @@ function follow(chain: MockChain) {
   const follower = createFollower({
     start: header(0),
     reorgWindow: WINDOW,
+    tooDeep: (block) => new Error(`block ${block} was settled`),
     readHeaders: async (numbers) => numbers.map(header),
     readLogs: async (headers) => headers.map((header) => ({ ...header, logs: [] })),
     settle: async ({ hash }) => void settled.push(hash),
@@ -53,13 +54,13 @@ test("a head that merely goes back removes nothing", async () => {
   expect(delivered).toHaveLength(21);
 });
 
-test("a reorg past the window is refused by name, and delivers nothing", async () => {
+test("a reorg past the window is refused, and delivers nothing", async () => {
   const chain = new MockChain().mineMany(20);
   const { delivered, advance } = follow(chain);
   await advance();
   const before = [...delivered];
   chain.rewindTo(20 - WINDOW - 1);
   chain.mineMany(15);
-  await expect(advance()).rejects.toThrow(/block 12.*reorgWindow of 8/);
+  await expect(advance()).rejects.toThrow("block 12 was settled");
   expect(delivered).toEqual(before);
 });

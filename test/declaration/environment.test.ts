@@ -17,6 +17,7 @@ test.each([
   [{ HOST: "0.0.0.0" }, /HOST=0.0.0.0.*API_KEYS/],
   [{ HOST: "::" }, /API_KEYS/],
   [{ HOST: "127.0.0.1.example.com" }, /API_KEYS/],
+  [{ RAILWAY_DEPLOYMENT_ID: "r-1" }, /DATABASE_URL is not set. On Railway/],
   [{ PORT: "80a" }, /PORT=80a/],
   [{ API_KEYS: "one two" }, /Separate keys with commas/],
   [{ DATABASE_URL: "mysql://user:pass@host" }, /^DATABASE_URL must start with postgres/],
@@ -25,8 +26,9 @@ test.each([
 });
 
 test("the schema is DATABASE_SCHEMA, or else Railway's deployment id", () => {
-  expect(readEnvironment({ RAILWAY_DEPLOYMENT_ID: "r-1" }).schema).toBe("r-1");
-  expect(readEnvironment({ RAILWAY_DEPLOYMENT_ID: "r-1", DATABASE_SCHEMA: "own" }).schema).toBe("own");
+  const onRailway = { RAILWAY_DEPLOYMENT_ID: "r-1", DATABASE_URL: "postgres://db" };
+  expect(readEnvironment(onRailway).schema).toBe("r-1");
+  expect(readEnvironment({ ...onRailway, DATABASE_SCHEMA: "own" }).schema).toBe("own");
 });
 
 test(".env.local is read, with a BOM and CRLF too, and the real environment wins", () => {

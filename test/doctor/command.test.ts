@@ -55,9 +55,15 @@ test("faults in the declaration and in the environment are reported together", a
   expect(report).toContain("fail environment: PORT=eighty is not a port.");
 });
 
-test("a reserved schema fails, and Railway without keys or Postgres is warned of", async () => {
+test("a reserved schema fails, as does Railway without Postgres, and Railway without keys is warned of", async () => {
   const { url } = await serveChain(chain);
-  const report = await examine({ rpc: url }, {}, { DATABASE_SCHEMA: "pg_mine", RAILWAY_DEPLOYMENT_ID: "a" });
+  const onRailway = { RAILWAY_DEPLOYMENT_ID: "a" };
+  expect(await examine({ rpc: url }, {}, onRailway)).toContain("fail environment: DATABASE_URL is not set.");
+  const report = await examine(
+    { rpc: url },
+    {},
+    { ...onRailway, DATABASE_SCHEMA: "pg_mine", DATABASE_URL: `postgres://${new URL(url).host}` },
+  );
   expect(report).toContain('fail environment: The schema "pg_mine" is reserved.');
-  expect(report).toMatch(/^warn environment: .* Set API_KEYS\.\nwarn environment: .* Set DATABASE_URL\./m);
+  expect(report).toMatch(/^warn environment: .* Set API_KEYS\./m);
 });

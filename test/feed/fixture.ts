@@ -35,7 +35,7 @@ export async function createWorld(blocks = 100) {
     ]);
     const declaredSources = Object.entries(sources).map(([name, source]) => [
       name,
-      { module: "erc20", chain: "main", address: TOKEN, ...source },
+      { module: "erc20", chain: "main", address: TOKEN, partial: true, ...source },
     ]);
     const folder = createFolder({
       "indexer.yaml": {

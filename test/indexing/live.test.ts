@@ -121,7 +121,9 @@ describeWithPostgres("on Postgres", () => {
       .poll(() => tidemark.json("/v1/health"))
       .toMatchObject({
         status: "degraded",
-        chains: { main: { indexed_block: 100, halted: expect.stringContaining("reorgWindow of 10") } },
+        chains: {
+          main: { indexed_block: 100, halted: expect.stringContaining("tidemark repair --chain main") },
+        },
       });
   });
 });

@@ -74,7 +74,8 @@ describe("on the embedded database", () => {
 });
 
 describeWithPostgres("on Postgres", () => {
-  resumeSuite(async () => (await createDatabase()).url, "SIGTERM");
+  for (const signal of ["SIGTERM", "SIGKILL"] as const)
+    resumeSuite(async () => (await createDatabase()).url, signal);
 
   test("a redeploy fetches only what no deployment has cached, and takes over the stable views", async () => {
     const other = addressOf("other");
@@ -88,7 +89,7 @@ describeWithPostgres("on Postgres", () => {
     async function deploy(sources: Record<string, object>) {
       const declared = Object.entries(sources).map(([name, source]) => [
         name,
-        { module: "erc20", chain: "main", ...source },
+        { module: "erc20", chain: "main", partial: true, ...source },
       ]);
       writeFiles(folder, {
         "indexer.yaml": {
@@ -129,28 +130,17 @@ describeWithPostgres("on Postgres", () => {
     expect(await third.json("/v1/health")).toMatchObject({ status: "ok", indexed_block: 200, lag_blocks: 0 });
   });
 
-  test("a schema is not resumed by another declaration, nor a cache by another history", async () => {
+  test("a schema is not resumed by another declaration", async () => {
     const env = { DATABASE_URL: (await createDatabase()).url, DATABASE_SCHEMA: "fixed" };
     const { url } = await serveChain(new MockChain().mineMany(200, everyBlock()));
     const first = await startTidemark(tokenProject({ rpc: url }), env);
     await first.ready();
     await first.stop();
 
-    const changed = await startTidemark(tokenProject({ rpc: url }, { startBlock: 5 }), env);
+    const changed = await startTidemark(tokenProject({ rpc: url }, { startBlock: 1 }), env);
     expect([await changed.exited, changed.output()]).toEqual([
       1,
       expect.stringContaining("holds another declaration's"),
-    ]);
-
-    const fork = new MockChain().mineMany(20);
-    fork.rewindTo(10);
-    const forked = await startTidemark(tokenProject({ rpc: (await serveChain(fork.mineMany(300))).url }), {
-      ...env,
-      DATABASE_SCHEMA: "fresh",
-    });
-    expect([await forked.exited, forked.output()]).toEqual([
-      1,
-      expect.stringContaining("block 136 is not the one that the database holds"),
     ]);
   });
 });

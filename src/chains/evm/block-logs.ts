@@ -4,18 +4,18 @@ import type { Pool } from "../pool/pool.ts";
 import { isFailure, RpcError } from "../pool/rpc-error.ts";
 import type { Block, BlockRef } from "../types.ts";
 import { missingBlock } from "./headers.ts";
-import { parseHeader, parseLogs, toQuantity } from "./wire.ts";
+import { mayBeCut, parseHeader, parseLogs, toQuantity } from "./wire.ts";
 
 /** All logs of the canonical block, from its receipts one by one: the way in when they exceed an origin's reply size. */
 export async function logsFromReceipts(pool: Pool, number: number): Promise<Block[]> {
   const range = { from: number, to: number };
   for (;;) {
-    const { hash, transactions } = await pool.run(number, async (origin) => {
+    const { hash, timestamp, transactions } = await pool.run(number, async (origin) => {
       const reply = await origin.transport.call("eth_getBlockByNumber", [toQuantity(number), false]);
       if (reply === null) throw missingBlock(origin, number);
       const { transactions } = reply as { transactions?: unknown };
       if (!Array.isArray(transactions)) throw new RpcError("broken", `block ${number} lists no transactions`);
-      return { hash: parseHeader(reply, number).hash, transactions };
+      return { ...parseHeader(reply, number), transactions };
     });
     const receipts = await callMany(pool, transactions, {
       block: number,
@@ -27,7 +27,9 @@ export async function logsFromReceipts(pool: Pool, number: number): Promise<Bloc
         return logs;
       },
     });
-    if (!receipts.includes(undefined)) return parseLogs(receipts.flat(), range);
+    // Even with no logs the block is named, so that the caller can tell whether it is the one that was meant.
+    if (!receipts.includes(undefined))
+      return [{ number, hash, timestamp, logs: parseLogs(receipts.flat(), range)[0]?.logs ?? [] }];
     // The block was replaced meanwhile, or the origin has no receipts for it.
     const error = new RpcError("broken", `receipts of block ${number} are missing`);
     for (const origin of pool.usable()) pool.blame(origin, error);
@@ -38,7 +40,8 @@ export async function logsFromReceipts(pool: Pool, number: number): Promise<Bloc
 export const logsByHash = (pool: Pool, hash: Hex, knownNumber = 0): Promise<Block[]> =>
   pool.run(knownNumber, async ({ transport }) => {
     try {
-      return parseLogs(await transport.call("eth_getLogs", [{ blockHash: hash }]), { from: 0, to: Infinity });
+      const reply = await transport.call("eth_getLogs", [{ blockHash: hash }]);
+      return mayBeCut(reply) ? [] : parseLogs(reply, { from: 0, to: Infinity });
     } catch (error) {
       if (isFailure(error, "refused")) return [];
       throw error;

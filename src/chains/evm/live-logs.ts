@@ -13,7 +13,11 @@ import type { LogQuery, LogScanners } from "./logs.ts";
  * The wanted logs of consecutive unsettled headers, or undefined when the chain has moved off them.
  * `inHand` may hold all logs of one block, which spares a round trip when that is the only header.
  */
-export type ReadLiveLogs = (headers: Header[], inHand: Block | undefined) => Promise<Block[] | undefined>;
+export type ReadLiveLogs = (
+  headers: Header[],
+  rivals: Block[],
+  inHand: Block | undefined,
+) => Promise<Block[] | undefined>;
 
 export function createLiveLogs(pool: Pool, interests: Interests, scanners: LogScanners): ReadLiveLogs {
   const isInBloom = createBloomTest();
@@ -22,7 +26,7 @@ export function createLiveLogs(pool: Pool, interests: Interests, scanners: LogSc
     query.topics.some((topic) => isInBloom(bloom, topic)) &&
     query.addressesUpTo(number).some((address) => isInBloom(bloom, address));
 
-  return async (headers, inHand) => {
+  return async (headers, rivals, inHand) => {
     const first = (headers[0] as Header).number;
     const wholeBlock = memoize((header: Header) => logsOfBlock(pool, header));
 
@@ -58,10 +62,15 @@ export function createLiveLogs(pool: Pool, interests: Interests, scanners: LogSc
 
     interests.forgetAfter(first - 1);
     const announcements = await read(interests.announcements);
-    if (!announcements) return undefined;
-    interests.learn(mergeBlocks(announcements));
-    const events = await read(interests.events);
-    const bare = headers.map(({ number, hash, timestamp }) => ({ number, hash, timestamp, logs: [] }));
-    return events && mergeBlocks([bare, ...announcements, ...events]);
+    if (announcements) interests.learn(mergeBlocks(announcements));
+    const events = announcements && (await read(interests.events));
+    if (events) {
+      const bare = headers.map(({ number, hash, timestamp }) => ({ number, hash, timestamp, logs: [] }));
+      return mergeBlocks([bare, ...announcements, ...events]);
+    }
+    // The fork was not taken, so the children of the delivered blocks still stand.
+    interests.forgetAfter(first - 1);
+    interests.learn(rivals);
+    return undefined;
   };
 }

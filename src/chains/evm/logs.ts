@@ -10,7 +10,7 @@ import type { Block, Chunk, Log } from "../types.ts";
 import { logsFromReceipts } from "./block-logs.ts";
 import { type FilterShape, fitFilter, getLogs, narrowShape, widestShape } from "./filter-shape.ts";
 import { blamesSize, statedBlockLimit } from "./refusals.ts";
-import { type LogFilter, parseLogs } from "./wire.ts";
+import { type LogFilter, mayBeCut, parseLogs } from "./wire.ts";
 
 /** A selection with its emitters resolved to addresses. */
 export type LogQuery = {
@@ -28,21 +28,22 @@ const MAX_RANGE = 5_000_000;
 /** Half of the commonest cap on a reply, which leaves room for the density to rise. */
 const LOGS_PER_REPLY = 5_000;
 
-/** Some origins cut a reply at a round number of logs and say nothing, so its last block may be incomplete. */
-const mayBeCut = (reply: unknown): boolean =>
-  Array.isArray(reply) && reply.length > 0 && reply.length % 1000 === 0;
+export type LogScanner = Pick<Scanner, "pace"> & {
+  read(from: number, to: number): Promise<Chunk & { origin: Origin }>;
+};
 
-export type LogScanners = (query: LogQuery, verify: Verify) => Scanner;
+/** `pool` narrows the origins that are asked. */
+export type LogScanners = (query: LogQuery, verify: Verify, pool?: Pool) => LogScanner;
 
 /** Scanners for one chain. They share what is learned about each origin. */
-export function createLogScanners(pool: Pool): LogScanners {
+export function createLogScanners(allOrigins: Pool): LogScanners {
   const shapeOf = memoize<Origin, FilterShape>(widestShape);
   // A cap on the reply binds each query at another width.
   const rangesOf = memoize<string, (origin: Origin) => AdaptiveLimit>(() =>
     memoize(() => createAdaptiveLimit(FIRST_RANGE, MAX_RANGE)),
   );
 
-  return (query, verify) => {
+  return (query, verify, pool = allOrigins) => {
     const rangeOf = rangesOf(query.id);
     const trials = new Map<Origin, Promise<boolean>>();
     const retried = new Set<number>();
@@ -116,11 +117,15 @@ export function createLogScanners(pool: Pool): LogScanners {
         const chunk =
           answer === "too large" ? { to: from, blocks: await logsFromReceipts(pool, from) } : answer;
         try {
-          return { to: chunk.to, blocks: await verify(filterLogs(chunk.blocks, query.matches), origin) };
+          return {
+            origin,
+            to: chunk.to,
+            blocks: await verify(filterLogs(chunk.blocks, query.matches), origin),
+          };
         } catch (error) {
           if (!(error instanceof RpcError)) throw error;
           pool.blame(origin, error);
-          return { to: from - 1, blocks: [] };
+          return { origin, to: from - 1, blocks: [] };
         }
       },
     };

@@ -6,6 +6,7 @@ import { createPool, type Pool } from "../pool/pool.ts";
 import { isFailure, RpcError } from "../pool/rpc-error.ts";
 import type { Header } from "../types.ts";
 import { fetchHeader } from "./headers.ts";
+import type { Identity } from "./identity.ts";
 import { parseHeader, quantity } from "./wire.ts";
 
 const TAG_ATTEMPTS = 3;
@@ -28,10 +29,10 @@ async function requireChainId(origin: Origin, chain: Chain): Promise<void> {
 }
 
 /** An origin lacks the tag when it keeps refusing it while it serves `latest`. */
-async function requireFinalizedTag(origin: Origin, chain: Chain): Promise<void> {
+async function requireFinalizedTag(origin: Origin, chain: Chain): Promise<Header> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return void (await readTagged(origin, "finalized"));
+      return await readTagged(origin, "finalized");
     } catch (error) {
       if (!isFailure(error, "refused")) throw error;
       await readTagged(origin, "latest");
@@ -44,18 +45,21 @@ async function requireFinalizedTag(origin: Origin, chain: Chain): Promise<void> 
   }
 }
 
-export function createEvmPool(chain: Chain): Pool {
-  const admitted = new Set<Origin>();
+/** An origin is checked before its first use, and again after each failure. */
+export function createEvmPool(chain: Chain, identity?: Identity): Pool {
   const origins = chain.rpc.map(
     (url, index) => new Origin(`${chain.name} rpc[${index}]`, createTransport(url)),
   );
   return createPool(origins, async (origin) => {
-    if (!admitted.has(origin)) {
-      await requireChainId(origin, chain);
-      if (chain.finality === "finalized") await requireFinalizedTag(origin, chain);
-      admitted.add(origin);
-    }
-    return readLatestNumber(origin);
+    if (origin.head >= 0) return readLatestNumber(origin);
+    const [latest] = await Promise.all([readLatestNumber(origin), requireChainId(origin, chain)]);
+    const { finality } = chain;
+    const head =
+      finality === "finalized"
+        ? (await requireFinalizedTag(origin, chain)).number
+        : latest - (Number(finality) || 0);
+    await identity?.check(origin, head);
+    return latest;
   });
 }
 
@@ -63,14 +67,15 @@ export function createEvmPool(chain: Chain): Pool {
 export async function fetchHead(pool: Pool, { finality }: Chain): Promise<Header> {
   if (typeof finality === "number") {
     const latest = await pool.run(0, async (origin) => {
-      origin.head = await readLatestNumber(origin);
-      return origin.head;
+      const number = await readLatestNumber(origin);
+      origin.showed(number);
+      return number;
     });
     return fetchHeader(pool, Math.max(0, latest - finality));
   }
   return pool.run(0, async (origin) => {
     const header = await readTagged(origin, finality);
-    origin.head = finality === "latest" ? header.number : Math.max(origin.head, header.number);
+    origin.showed(finality === "latest" ? header.number : Math.max(origin.head, header.number));
     return header;
   });
 }

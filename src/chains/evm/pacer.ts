@@ -16,7 +16,7 @@ export function createPacer(chain: Chain, pool: Pool): () => Promise<Hex | undef
   let wake = (): void => {};
 
   if (chain.ws) {
-    watchHeads(chain.name, chain.ws, (hash) => {
+    watchHeads(chain.name, chain.ws, pool.closed, (hash) => {
       announcement = { hash };
       if (slowdown === 1) wake();
     });

@@ -54,6 +54,10 @@ function parseLog(log: Fields): Log {
   };
 }
 
+/** Some origins cut a reply at a round number of logs and say nothing, so its last block may be incomplete. */
+export const mayBeCut = (reply: unknown): boolean =>
+  Array.isArray(reply) && reply.length > 0 && reply.length % 1000 === 0;
+
 /** Sorts the block's logs and drops exact repeats. */
 function putInOrder(block: Block): void {
   const { logs } = block;

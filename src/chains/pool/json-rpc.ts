@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { RpcError } from "./rpc-error.ts";
 
 export type Call = [method: string, params: unknown[]];
@@ -20,7 +21,9 @@ const THROTTLING =
 function errorOf({ error }: Reply): RpcError {
   const { code, message = JSON.stringify(error) } = typeof error === "object" ? error : { message: error };
   const text = String(message);
-  return new RpcError(code === 429 || THROTTLING.test(text) ? "throttled" : "refused", text);
+  // A quota of blocks or results is met by asking for less, and not by waiting.
+  const isThrottled = code === 429 || (THROTTLING.test(text) && !/\b(range|blocks|results)\b/i.test(text));
+  return new RpcError(isThrottled ? "throttled" : "refused", text);
 }
 
 function retryAfterMs(header: string | null): number | undefined {
@@ -39,7 +42,7 @@ function withoutCredentials(rpc: string): { url: URL; headers: Record<string, st
   const url = new URL(rpc);
   const headers: Record<string, string> = { "content-type": "application/json" };
   if (url.username || url.password) {
-    const credentials = decodeURIComponent(`${url.username}:${url.password}`);
+    const credentials = percentDecode(`${url.username}:${url.password}`);
     headers.authorization = `Basic ${Buffer.from(credentials).toString("base64")}`;
     url.username = url.password = "";
   }

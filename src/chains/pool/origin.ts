@@ -22,7 +22,7 @@ export class Origin {
   rejection: Error | undefined;
   lastError: string | undefined;
   readonly batchSize: AdaptiveLimit = createAdaptiveLimit(50, 250);
-  readonly counts = { requests: 0, failures: 0, throttles: 0 };
+  readonly counts = { requests: 0, failures: 0, throttles: 0, omissions: 0 };
 
   /** Requests that were in flight together fail together, and count as one incident. */
   incident = 0;
@@ -39,6 +39,16 @@ export class Origin {
     if (this.rejection) return "rejected";
     if (this.pausedUntil > Date.now()) return "throttled";
     return this.coolingUntil > Date.now() ? "cooling" : "ok";
+  }
+
+  /** Out of the pool, or failing for so long that nothing should wait for it. */
+  get isDown(): boolean {
+    return this.rejection !== undefined || (this.failuresInRow > 2 && this.lastError !== undefined);
+  }
+
+  /** A head from a request that was under way when the origin failed does not admit it again. */
+  showed(head: number): void {
+    if (this.head >= 0) this.head = head;
   }
 
   succeeded(incident: number): void {
@@ -68,6 +78,8 @@ export class Origin {
       return pause;
     }
     this.counts.failures++;
+    // It may come back as another node, so it must be admitted again.
+    this.head = -1;
     const level = Math.min(Math.ceil(this.failuresInRow), COOL_DOWNS_MS.length - 1);
     const coolDown = COOL_DOWNS_MS[level] as number;
     this.failuresInRow = level + 1;

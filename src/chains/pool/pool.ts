@@ -14,12 +14,19 @@ export type Pool = {
   blame(origin: Origin, error: RpcError): void;
   /** The origins that could take a request now, or all that are left when none could. */
   usable(): Origin[];
+  /** The pool less one origin. Its `run` throws a NoOtherOriginError when the rest are down or behind. */
+  without(origin: Origin): Pool;
+  /** Leaves every job, present and future, waiting for good. */
+  close(): void;
+  closed: AbortSignal;
 };
+
+export class NoOtherOriginError extends Error {}
 
 /** Asks for the origin's latest block. Throws a UserError when the origin must never be used. */
 export type ReadHead = (origin: Origin) => Promise<number>;
 
-type Waiter = { block: number; grant(origin: Origin): void; refuse(error: Error): void };
+type Waiter = { block: number; among: Origin[]; grant(origin: Origin): void; refuse(error: Error): void };
 
 const PROBE_INTERVAL_MS = 5_000;
 const HEAD_INTERVAL_MS = 500;
@@ -27,7 +34,8 @@ const ADMISSION_WAIT_MS = 3_000;
 const TICK_MS = 50;
 
 export function createPool(origins: Origin[], readHead: ReadHead): Pool {
-  const waiters: Waiter[] = [];
+  let waiters: Waiter[] = [];
+  const closing = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   let nextProbeAt = 0;
   const lastUse = new Map(origins.map((origin) => [origin, 0]));
@@ -84,6 +92,7 @@ export function createPool(origins: Origin[], readHead: ReadHead): Pool {
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         origin.rejection = error;
+        origin.head = -1;
       } finally {
         origin.headAskedAt = Date.now();
         refreshing.delete(origin);
@@ -97,8 +106,15 @@ export function createPool(origins: Origin[], readHead: ReadHead): Pool {
   }
 
   /** Hands the waiter an origin if one is free. Otherwise it starts what could free one. */
-  function serve({ block, grant }: Waiter): boolean {
-    const healthy = origins.filter(({ state }) => state === "ok");
+  function serve({ block, among, grant, refuse }: Waiter): boolean {
+    const isBehind = ({ head, headAskedAt }: Origin): boolean =>
+      head >= 0 && head < block && Date.now() < headAskedAt + HEAD_INTERVAL_MS;
+    if (among !== origins && among.every((origin) => origin.isDown || isBehind(origin))) {
+      refuse(new NoOtherOriginError());
+      return true;
+    }
+
+    const healthy = among.filter(({ state }) => state === "ok");
     const able = healthy.filter(({ head }) => head >= block);
     const [free] = able.filter(hasRoom).sort(byLoad);
     for (const origin of healthy) {
@@ -109,26 +125,33 @@ export function createPool(origins: Origin[], readHead: ReadHead): Pool {
       return true;
     }
 
-    const [cooling] = origins.filter(({ state, active }) => state === "cooling" && active === 0).sort(byTurn);
+    const [cooling] = among.filter(({ state, active }) => state === "cooling" && active === 0).sort(byTurn);
     if (able.length > 0 || !cooling || Date.now() < nextProbeAt) return false;
     nextProbeAt = Date.now() + PROBE_INTERVAL_MS;
-    if (cooling.head >= block) grant(claim(cooling));
-    else refreshInBackground(cooling);
-    return cooling.head >= block;
+    refreshInBackground(cooling);
+    return false;
   }
 
   function dispatch(): void {
     const rejection = origins.every(({ rejection }) => rejection) && origins[0]?.rejection;
     if (rejection) for (const { refuse } of waiters.splice(0)) refuse(rejection);
     // The lowest block goes first, since indexing waits on it. If it cannot be served, no higher one can.
-    while (waiters[0] && serve(waiters[0])) waiters.shift();
+    let isFull = false;
+    waiters = waiters.filter((waiter) => {
+      if (closing.signal.aborted || (!isFull && serve(waiter))) return false;
+      isFull ||= waiter.among === origins;
+      return true;
+    });
     clearTimeout(timer);
     if (waiters.length > 0) timer = setTimeout(dispatch, TICK_MS);
   }
 
-  return {
-    origins,
+  const viewOf = (among: Origin[]): Pool => ({
+    origins: among,
     blame,
+    without: (origin) => viewOf(among.filter((other) => other !== origin)),
+    close: () => closing.abort(),
+    closed: closing.signal,
 
     async open() {
       await Promise.race([
@@ -143,7 +166,7 @@ export function createPool(origins: Origin[], readHead: ReadHead): Pool {
       for (;;) {
         const origin = await new Promise<Origin>((grant, refuse) => {
           const place = waiters.findLastIndex((waiter) => waiter.block <= block) + 1;
-          waiters.splice(place, 0, { block, grant, refuse });
+          waiters.splice(place, 0, { block, among, grant, refuse });
           dispatch();
         });
         const outcome = await attempt(origin, job);
@@ -152,8 +175,9 @@ export function createPool(origins: Origin[], readHead: ReadHead): Pool {
     },
 
     usable() {
-      const healthy = origins.filter(({ state, head }) => state === "ok" && head >= 0);
-      return healthy.length > 0 ? healthy : origins;
+      const healthy = among.filter(({ state, head }) => state === "ok" && head >= 0);
+      return healthy.length > 0 ? healthy : among;
     },
-  };
+  });
+  return viewOf(origins);
 }

@@ -5,7 +5,8 @@ import type { Common, Internals } from "./internals.ts";
 type Entry = { msg: string; error?: Error };
 
 /** Tidemark reports these itself, with the chain or the event that they concern. */
-const REPORTED_ELSEWHERE = /^(No new block received|Error while processing event)/;
+const REPORTED_ELSEWHERE =
+  /^(No new block received|Error while processing event|Postgres (pool|client) error|Failed to update heartbeat)/;
 
 function createLogger(): Common["logger"] {
   const at = (level: "debug" | "warn") => (entry: object) => {

@@ -4,6 +4,7 @@ const FILES = [
   "build/schema.js",
   "database/index.js",
   "drizzle/onchain.js",
+  "internal/errors.js",
   "internal/metrics.js",
   "internal/options.js",
   "internal/shutdown.js",

@@ -1,9 +1,9 @@
-import type { Embedded } from "../../database/embedded.ts";
-import type { Postgres } from "../../database/postgres.ts";
+import type { AnyDatabase } from "../../database/open.ts";
+import { throughOutages } from "../../database/outage.ts";
 import type { Chain } from "../../declaration/chain.ts";
+import type { Deployment } from "../../deployments/plan.ts";
 import type { Table } from "../../modules/table.ts";
 import { messageOf, UserError } from "../../shared/errors.ts";
-import type { Deployment } from "../deployment.ts";
 import { createCommon } from "./common.ts";
 import type {
   Common,
@@ -34,28 +34,23 @@ export type OpenPonder = {
 const BLOCKS_PER_PAGE = 8_192;
 
 function explain(error: unknown, schema: string): unknown {
-  const message = messageOf(error);
-  if (/previously used|already exists/.test(message)) {
-    return new UserError(
-      `The schema "${schema}" holds another declaration's or version's tables. Choose a new --schema, or omit it.`,
-    );
-  }
-  if (/acquire lock/.test(message))
-    return new UserError(`Another process is indexing into the schema "${schema}".`);
-  return error;
+  if (!/previously used|already exists/.test(messageOf(error))) return error;
+  return new UserError(
+    `The schema "${schema}" holds another app's tables. Choose a new --schema, or omit it.`,
+  );
 }
 
 export async function openPonder(
-  database: Postgres | Embedded,
-  { schema, buildId, isDev }: Deployment,
+  database: AnyDatabase,
+  { schema, buildId, mode }: Deployment,
   chains: Chain[],
   tables: Table[],
 ): Promise<OpenPonder> {
   const internals = await loadInternals();
-  const common = createCommon(internals, isDev ? "dev" : "start", {
+  const common = createCommon(internals, mode === "dev" ? "dev" : "start", {
     syncEventsQuerySize: BLOCKS_PER_PAGE * (chains.length + 1),
-    // The folder's lock already proves that the last writer is gone.
-    ...(database.kind === "embedded" && { databaseHeartbeatTimeout: 0 }),
+    // The lease has already shut the last writer out, so there is no need to wait for its heartbeat to age.
+    databaseHeartbeatTimeout: -Infinity,
   });
   const namespaceBuild = { schema, viewsSchema: undefined };
   Object.assign(globalThis, { PONDER_NAMESPACE_BUILD: namespaceBuild });
@@ -89,7 +84,7 @@ export async function openPonder(
   try {
     const crashRecoveryCheckpoint = await (database.kind === "embedded"
       ? database.transaction(migrate)
-      : migrate());
+      : throughOutages(migrate));
     return {
       internals,
       buildId,

@@ -9,11 +9,17 @@ export type Deliver = (block: LiveBlock, replaces: number) => Promise<void>;
 
 /** The chain as Ponder's RPC. `goLive` is called when Ponder has finished the backfill. */
 export function createRpc(reader: ChainReader, settled: Header, goLive: (deliver: Deliver) => void): Rpc {
-  /** After a long backfill Ponder asks again, and backfills up to the reorg window below the answer. */
+  const { reorgWindow } = reader.chain;
+  let highest = settled.number + reorgWindow;
+
+  /**
+   * After a long backfill Ponder asks again, and backfills up to the reorg window below the answer.
+   * It reads only the number, which must not go back even if the head does.
+   */
   async function latest(): Promise<Header> {
     const head = await reader.bestHead();
-    const horizon = reader.lastBlock + reader.chain.reorgWindow;
-    return head.number > horizon ? reader.header(horizon) : head;
+    highest = Math.max(highest, Math.min(head.number, reader.lastBlock + reorgWindow));
+    return { ...head, number: highest };
   }
 
   async function request({ method, params }: { method: string; params: [string] }): Promise<object> {

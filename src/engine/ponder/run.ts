@@ -1,13 +1,18 @@
 import type { Block, BlockRef, Header } from "../../chains/types.ts";
-import type { Embedded } from "../../database/embedded.ts";
-import type { Postgres } from "../../database/postgres.ts";
+import type { AnyDatabase } from "../../database/open.ts";
 import type { ChainReader } from "../chain-reader.ts";
 import { carriedBlock, toRpcBlock } from "./blocks.ts";
-import type { Chain, CrashRecoveryCheckpoint, EventCallback, IndexingBuild } from "./internals.ts";
+import type {
+  Chain,
+  CrashRecoveryCheckpoint,
+  EventCallback,
+  IndexingBuild,
+  PonderDatabase,
+} from "./internals.ts";
 import type { OpenPonder } from "./open.ts";
 import { createRpc, type Deliver } from "./rpc.ts";
 import { createSyncStore } from "./sync-store.ts";
-import { type Attempt, aroundTransactions } from "./transactions.ts";
+import { type Guards, guardTransactions } from "./transactions.ts";
 
 export type PonderChain = {
   reader: ChainReader;
@@ -66,15 +71,22 @@ function resumePoints(
 /** Runs Ponder's indexing loop: the backfill, then the live blocks. It settles only on an error. */
 export function runPonder(
   ponder: OpenPonder,
-  database: Postgres | Embedded,
+  database: AnyDatabase,
   chains: PonderChain[],
-  attempt: Attempt,
+  guards: Guards,
 ): Promise<void> {
   const callbacks = chains.map(blockCallback);
   const indexingBuild: IndexingBuild = {
     buildId: ponder.buildId,
     chains: callbacks.map(({ chain }) => chain),
-    rpcs: chains.map(({ reader, settled, goLive }) => createRpc(reader, settled, goLive)),
+    rpcs: chains.map(({ reader, settled, goLive }, index) =>
+      createRpc(reader, settled, (deliver) => {
+        // Blocks past the last make no event. Set any sooner, this would keep Ponder from ever settling the last.
+        if (reader.lastBlock < Infinity)
+          (callbacks[index] as EventCallback).filter.toBlock = reader.lastBlock;
+        goLive(deliver);
+      }),
+    ),
     finalizedBlocks: chains.map(({ settled }) => toRpcBlock(settled)),
     eventCallbacks: callbacks.map((callback) => [callback]),
     indexingFunctions: callbacks,
@@ -82,6 +94,13 @@ export function runPonder(
     contracts: chains.map(() => ({})),
   };
   const readers = new Map(chains.map(({ reader }) => [reader.chain.id, reader]));
+  const guard = (builder: PonderDatabase["userQB"], each: Guards): PonderDatabase["userQB"] =>
+    guardTransactions(
+      builder,
+      database,
+      each,
+      ({ message }) => new ponder.internals.NonRetryableUserError(message),
+    );
 
   return ponder.internals.runMultichain({
     ...ponder,
@@ -92,7 +111,11 @@ export function runPonder(
       syncQB: createSyncStore((chainId, ...range) =>
         (readers.get(chainId) as ChainReader).backfill(...range),
       ),
-      userQB: aroundTransactions(ponder.database.userQB, database, attempt),
+      userQB: guard(ponder.database.userQB, guards),
+      adminQB: guard(ponder.database.adminQB, {
+        ...guards,
+        attempt: (_, work) => work().then(() => () => {}),
+      }),
     },
   });
 }

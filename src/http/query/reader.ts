@@ -1,5 +1,5 @@
 import { identifier, type Sql } from "../../database/database.ts";
-import type { Project } from "../../modules/project.ts";
+import type { Catalogue } from "../../modules/catalogue.ts";
 import type { Column, Table } from "../../modules/table.ts";
 import { memoize } from "../../shared/collections.ts";
 import { suggest } from "../../shared/suggest.ts";
@@ -20,6 +20,7 @@ export type PageRequest = {
 
 export type Page = {
   items: Record<string, unknown>[];
+  cursorOf(row: Record<string, unknown>): string;
   pageInfo: {
     hasNextPage: boolean;
     hasPreviousPage: boolean;
@@ -58,12 +59,14 @@ function orderOf(table: Table, orderBy: string | undefined): Column[] {
 
 /** `schema` is undefined when the connection's search path already leads to the tables. */
 export function createTableReader(
-  project: Project,
+  catalogue: Catalogue,
   read: Sql["query"],
   schema: string | undefined,
 ): TableReader {
   const chainsOf = memoize((table: Table) => [
-    ...new Set(project.sources.filter(({ tables }) => tables.includes(table)).map(({ chain }) => chain.id)),
+    ...new Set(
+      catalogue.sources.filter(({ tables }) => tables.includes(table)).map(({ chainId }) => chainId),
+    ),
   ]);
 
   // Keys start with the chain, so naming it lets them serve a filter or an order on what follows.
@@ -107,6 +110,7 @@ export function createTableReader(
         row ? encodeCursor(orderName, order, row) : null;
       return {
         items,
+        cursorOf: (row) => encodeCursor(orderName, order, row),
         pageInfo: {
           hasNextPage: before ? true : hasMore,
           hasPreviousPage: before ? hasMore : Boolean(after),

@@ -1,17 +1,31 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { CACHE_SCHEMA } from "../backfill/cache.ts";
+import { CACHE_SCHEMA } from "../backfill/schema.ts";
 import type { Project } from "../modules/project.ts";
 import { digest } from "../shared/digest.ts";
 import { UserError } from "../shared/errors.ts";
+import { CONTROL_SCHEMA } from "./registry.ts";
 import { VIEWS_SCHEMA } from "./views.ts";
 
-/** One build of a project, indexing into one schema. */
-export type Deployment = { buildId: string; schema: string; isDev: boolean };
+/** One build of a project, indexing into one schema. Only `start` takes the stable views. */
+export type Deployment = {
+  buildId: string;
+  schema: string;
+  mode: "start" | "backfill" | "dev";
+  /** Ranks it as the newest, even if it is older than the one that holds the views. */
+  promote: boolean;
+};
 
 const DEV_SCHEMA = "tidemark_dev";
-const RESERVED_SCHEMAS = [VIEWS_SCHEMA, CACHE_SCHEMA, DEV_SCHEMA, "ponder_sync", "information_schema"];
+const RESERVED_SCHEMAS = [
+  VIEWS_SCHEMA,
+  CACHE_SCHEMA,
+  CONTROL_SCHEMA,
+  DEV_SCHEMA,
+  "ponder_sync",
+  "information_schema",
+];
 
 /** The code that decides what a log becomes. */
 function handlerCode(): string[] {
@@ -34,15 +48,18 @@ function buildIdOf({ sources }: Project): string {
   return digest([indexed, handlerCode()], 10);
 }
 
-export function planDeployment(project: Project, schema: string | undefined, isDev: boolean): Deployment {
+export function planDeployment(
+  project: Project,
+  { schema, ...rest }: Omit<Deployment, "buildId" | "schema"> & { schema?: string },
+): Deployment {
   const buildId = buildIdOf(project);
-  if (isDev) return { buildId, schema: DEV_SCHEMA, isDev };
-  if (schema === undefined) return { buildId, schema: `tidemark_${buildId}`, isDev };
+  if (rest.mode === "dev") return { ...rest, buildId, schema: DEV_SCHEMA };
+  if (schema === undefined) return { ...rest, buildId, schema: `tidemark_${buildId}` };
   if (!/^[\w-]{1,45}$/.test(schema)) {
     throw new UserError(`"${schema}" cannot name a schema. Use up to 45 letters, digits, _ and -.`);
   }
   if (RESERVED_SCHEMAS.includes(schema) || schema.startsWith("pg_")) {
     throw new UserError(`The schema "${schema}" is reserved. Choose another name for this deployment.`);
   }
-  return { buildId, schema, isDev };
+  return { ...rest, buildId, schema };
 }
