@@ -14,7 +14,7 @@ async function run({ config, schema }: Options, exit: Exit): Promise<void> {
   const database = await openPostgres(environment.databaseUrl);
   exit.defer(database.close);
   const site = await openSite(database, environment, exit);
-  await followDeployment(database, schema, site.show);
+  await followDeployment(database, schema, site);
 }
 
 export async function serve(options: Options): Promise<void> {

@@ -23,7 +23,7 @@ export type Lease = {
 export class FencedError extends UserError {}
 
 /** A holder whose heartbeat is this old is frozen or cut off. */
-const FROZEN_AFTER_SECONDS = 10;
+export const FROZEN_AFTER_SECONDS = 10;
 /** Long enough to tell a frozen holder from a live one, and for one that is draining to finish. */
 const WAIT_MS = 15_000;
 const RETRY_MS = 200;

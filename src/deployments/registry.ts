@@ -61,9 +61,11 @@ export const activeOf = ([first]: Registration[]): Registration | undefined =>
 export const previousOf = (registry: Registration[]): Registration | undefined =>
   registry.slice(1).find(({ hasBeenActive, state }) => hasBeenActive && state === "deployed");
 
-/** Changes to deployments and views happen one at a time. */
+/** Changes to deployments and views happen one at a time. The server ends a holder that freezes, which would block all others. */
 export const lockRegistry = (sql: Sql): Promise<unknown> =>
-  sql.query(`SELECT pg_advisory_xact_lock(hashtext('${CONTROL_SCHEMA}'))`);
+  sql.query(
+    `SELECT pg_advisory_xact_lock(hashtext('${CONTROL_SCHEMA}')), set_config('idle_in_transaction_session_timeout', '10s', true)`,
+  );
 
 /** A SQL condition. Once Tidemark is set up, `ponder start` may join it: the two caches never mix. */
 export const HOLDS_OTHER_APP = `(to_regnamespace('ponder_sync') IS NOT NULL AND to_regnamespace('${CONTROL_SCHEMA}') IS NULL)`;

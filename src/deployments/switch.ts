@@ -6,19 +6,25 @@ import type { Catalogue } from "../modules/catalogue.ts";
 import { messageOf } from "../shared/errors.ts";
 import { quote } from "../shared/redact.ts";
 import { type Claim, readCatalogue } from "./claim.ts";
-import { activeOf, CHANNEL, lockRegistry, REGISTRY, type Registration, readRegistry } from "./registry.ts";
+import { endSessions, FROZEN_AFTER_SECONDS } from "./lease.ts";
+import { chainBehind, comparableChains, LEVEL_WAIT_MS } from "./level.ts";
+import {
+  activeOf,
+  CHANNEL,
+  lockRegistry,
+  REGISTRY,
+  type Registration,
+  readRegistry,
+  TRANSACTION_LOCK,
+} from "./registry.ts";
+import { LOCK_BUDGET_MS, LOCK_TIMED_OUT } from "./view-locks.ts";
 import { pointViews } from "./views.ts";
 
 export type Standing = { views: "switched" | "held" | "outranked" } | { views: "blocked"; reason: string };
 
 /** How long a newer deployment must be silent before an older one takes the views back. */
 const DEAD_AFTER_SECONDS = 30;
-/** How long the active writer is held still while this one draws level with it. */
-const LEVEL_WAIT_MS = 3_000;
-/** Below Postgres's deadlock timeout of 1 s, so that it is always the switch that backs off and never a reader. */
-const LOCK_BUDGET_MS = 700;
 
-const LOCK_TIMED_OUT = "55P03";
 const HAS_DEPENDENTS = "2BP01";
 
 class Blocked extends Error {}
@@ -33,18 +39,6 @@ function standingIn(
   if (active?.schema === schema) return { views: "held" };
   const isOutranked = active && own && active.rank > own.rank && !mayReplaceDead(active);
   return isOutranked ? { views: "outranked" } : undefined;
-}
-
-/** A chain is compared only where both deployments aim for the same block. */
-function comparableChains(own: Catalogue, other: Catalogue): number[] {
-  const aim = ({ chains, sources }: Catalogue, id: number): string => {
-    const chain = chains.find((chain) => chain.id === id);
-    const lastBlock = Math.max(
-      ...sources.filter(({ chainId }) => chainId === id).map(({ endBlock }) => endBlock),
-    );
-    return [chain?.finality, chain?.repairs.length, lastBlock].join();
-  };
-  return own.chains.map(({ id }) => id).filter((id) => aim(own, id) === aim(other, id));
 }
 
 /** Holds the active deployment's writer still until this one has as many blocks, so that no count goes back. */
@@ -65,7 +59,7 @@ async function drawLevel(
     await sql.query("SAVEPOINT peek");
     const ours = await readPositions(sql.query, schema);
     await sql.query("ROLLBACK TO peek");
-    const behind = chainIds.find((id) => (ours.get(id)?.number ?? -1) < (theirs.get(id)?.number ?? -1));
+    const behind = chainBehind(chainIds, ours, theirs);
     if (behind === undefined) return;
     if (Date.now() >= deadline)
       throw new Blocked(
@@ -107,11 +101,11 @@ export async function claimViews(
       if (standing) return standing;
 
       const active = activeOf(registry);
+      // A writer that froze in a transaction would hold its position locked for good. If it thaws, it repeats that work.
+      if (active && !isAlone && active.silentSeconds > FROZEN_AFTER_SECONDS)
+        await endSessions(sql.query, active.schema, TRANSACTION_LOCK);
       if (active) await drawLevel(sql, schema, catalogue, active, isAlone ? 0 : LEVEL_WAIT_MS);
-      const deadline = Date.now() + LOCK_BUDGET_MS;
-      await pointViews(sql, schema, catalogue.tables, async () => {
-        await sql.query(`SET LOCAL lock_timeout = ${Math.max(deadline - Date.now(), 1)}`);
-      });
+      await pointViews(sql, schema, catalogue.tables);
       await sql.query(`UPDATE ${REGISTRY} SET activated_at = clock_timestamp() WHERE schema = $1`, [schema]);
       await sql.query(`NOTIFY ${CHANNEL}, 'switch'`);
       return { views: "switched" };

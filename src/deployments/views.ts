@@ -1,5 +1,6 @@
 import { identifier, type Sql } from "../database/database.ts";
 import type { Table } from "../modules/table.ts";
+import { lockViews } from "./view-locks.ts";
 
 export const VIEWS_SCHEMA = "tidemark";
 
@@ -28,9 +29,11 @@ async function pointView(sql: Sql, schema: string, table: Table, present: string
   // Replacing keeps grants and dependent views, but Postgres allows it only when new columns come last.
   const columns = new Set([...present.filter((name) => wanted.includes(name)), ...wanted]);
   const definition = `VIEW ${view} AS SELECT ${[...columns].map((name) => identifier(name))} FROM ${identifier(schema, table.name)}`;
+  // A view of that name that is not Tidemark's must make this fail, and not be replaced.
+  const create = present.length > 0 ? "CREATE OR REPLACE" : "CREATE";
   await sql.query("SAVEPOINT replace_view");
   try {
-    await sql.query(`CREATE OR REPLACE ${definition}`);
+    await sql.query(`${create} ${definition}`);
   } catch (error) {
     if (Object(error).code !== CANNOT_REPLACE) throw error;
     await sql.query("ROLLBACK TO replace_view");
@@ -41,25 +44,22 @@ async function pointView(sql: Sql, schema: string, table: Table, present: string
   await sql.query(`COMMENT ON VIEW ${view} IS '${MARK}'`);
 }
 
-/** Points the stable views at a schema's tables, and drops those whose table is gone. `beforeEach` may throw to give up. */
-export async function pointViews(
-  sql: Sql,
-  schema: string,
-  tables: Table[],
-  beforeEach: () => Promise<void>,
-): Promise<void> {
+/** Points the stable views at a schema's tables, and drops those whose table is gone. */
+export async function pointViews(sql: Sql, schema: string, tables: Table[]): Promise<void> {
   await sql.query(`CREATE SCHEMA IF NOT EXISTS ${VIEWS_SCHEMA}`);
   const views = await sql.query<{ name: string; columns: string[] }>(
     `SELECT relname AS name, array_agg(attname::text ORDER BY attnum) AS columns
      FROM pg_class JOIN pg_attribute ON attrelid = oid
      WHERE relnamespace = '${VIEWS_SCHEMA}'::regnamespace AND obj_description(oid, 'pg_class') = '${MARK}' GROUP BY 1`,
   );
+  await lockViews(
+    sql,
+    views.map(({ name }) => identifier(VIEWS_SCHEMA, name)),
+  );
   for (const { name } of views.filter(({ name }) => !tables.some((table) => table.name === name))) {
-    await beforeEach();
     await sql.query(`DROP VIEW ${identifier(VIEWS_SCHEMA, name)}`);
   }
   for (const table of tables) {
-    await beforeEach();
     await pointView(sql, schema, table, views.find(({ name }) => name === table.name)?.columns ?? []);
   }
 }
