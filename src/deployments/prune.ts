@@ -28,10 +28,12 @@ async function findStranger(sql: Sql, schema: string): Promise<string | undefine
   const [stranger] = await sql.query<{ name: string }>(
     `WITH own AS (SELECT pg_class.* FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = $1)
      SELECT oid::regclass::text AS name FROM own
-     WHERE relkind IN ('r', 'p', 'v', 'm') AND relname <> ALL($2::text[]) AND relname !~ '^_(reorg__|ponder_|position$|undecoded$)'
+     WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND relname <> ALL($2::text[]) AND relname !~ '^_(reorg__|ponder_|position$|undecoded$)'
      UNION ALL
      SELECT ev_class::regclass::text FROM pg_depend JOIN pg_rewrite ON pg_rewrite.oid = objid
-     WHERE classid = 'pg_rewrite'::regclass AND refobjid IN (SELECT oid FROM own) LIMIT 1`,
+     WHERE classid = 'pg_rewrite'::regclass AND refobjid IN (SELECT oid FROM own)
+     UNION ALL
+     SELECT 'a foreign key of ' || conrelid::regclass FROM pg_constraint WHERE confrelid IN (SELECT oid FROM own) LIMIT 1`,
     [schema, tables.map(({ name }) => name)],
   );
   return stranger?.name;
