@@ -17,6 +17,9 @@ export type Postgres = Database & {
 const CONNECT_TIMEOUT_MS = 10_000;
 const OLDEST_VERSION = 14;
 
+/** Finds a server that vanished without closing the connection. The system's default delay is two hours. */
+export const KEEP_ALIVE = { keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
+
 export const postgresSql = (client: pg.ClientBase): Sql => ({
   query: async (text, params) => (await client.query(text, params)).rows,
   copy: (table, rows) => pipeline([rows], client.query(copyFrom(`COPY ${table} FROM STDIN`))),
@@ -50,7 +53,7 @@ export async function openPostgres(url: string): Promise<Postgres> {
     connectionString: url,
     application_name: "tidemark",
     connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
-    keepAlive: true,
+    ...KEEP_ALIVE,
   };
   const writers = createPool({ ...config, max: 6 });
   const readerPools = new Map<number, pg.Pool>();

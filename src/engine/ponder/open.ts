@@ -1,5 +1,6 @@
 import type { AnyDatabase } from "../../database/open.ts";
 import { throughOutages } from "../../database/outage.ts";
+import { KEEP_ALIVE } from "../../database/postgres.ts";
 import type { Chain } from "../../declaration/chain.ts";
 import type { Deployment } from "../../deployments/plan.ts";
 import type { Table } from "../../modules/table.ts";
@@ -16,6 +17,7 @@ import type {
   SchemaBuild,
 } from "./internals.ts";
 import { loadInternals } from "./load.js";
+import { releaseClosedClients } from "./pools.ts";
 import { toPonderTable } from "./tables.ts";
 
 /** Ponder with the deployment's schema created or recovered, and locked. */
@@ -60,7 +62,7 @@ export async function openPonder(
     databaseConfig:
       database.kind === "embedded"
         ? { kind: "pglite_test", instance: database.instance }
-        : { kind: "postgres", poolConfig: { connectionString: database.url, max: 8 } },
+        : { kind: "postgres", poolConfig: { connectionString: database.url, max: 8, ...KEEP_ALIVE } },
   };
   const definitions = Object.fromEntries(
     tables.map((table) => [table.name, toPonderTable(internals.onchainTable, table)]),
@@ -76,6 +78,9 @@ export async function openPonder(
     preBuild,
     schemaBuild: withoutIndexes,
   });
+  const { driver } = ponderDatabase;
+  if (driver.dialect === "postgres")
+    for (const pool of [driver.user, driver.admin]) releaseClosedClients(pool);
 
   // Ponder refuses a head that went back since the last run. Tidemark compares block hashes instead.
   const finalizedBlocks = chains.map(() => ({ timestamp: `0x${"f".repeat(16)}` }));
