@@ -1,3 +1,4 @@
+import { CHILDREN_PREFIX } from "../chains/selection.ts";
 import type { Sql } from "../database/database.ts";
 import { CACHE_SCHEMA } from "./schema.ts";
 
@@ -24,6 +25,13 @@ export async function recordRepair(sql: Sql, chainId: number, from: number, to: 
      SELECT chain_id, selection_id, to_block, $3 + 1, format, record FROM cut WHERE to_block > $3
      ON CONFLICT DO NOTHING`,
     [chainId, from, Math.min(to, Number.MAX_SAFE_INTEGER - 1)],
+  );
+  // The range may have hidden a factory's child, whose logs are then missing from all later blocks.
+  await sql.query(
+    `DELETE FROM ${CACHE_SCHEMA}.segment WHERE chain_id = $1 AND from_block >= $2 AND selection_id IN
+       (SELECT id FROM ${CACHE_SCHEMA}.selection, jsonb_array_elements_text(definition->'emitters') AS emitter
+        WHERE starts_with(emitter, $3))`,
+    [chainId, from, CHILDREN_PREFIX],
   );
   await sql.query(
     `INSERT INTO ${CACHE_SCHEMA}.repair

@@ -6,6 +6,12 @@ import type { Interest, Selection } from "./types.ts";
 /** Blocks in which the same selections are wanted, split into those that are at hand and those that are not. */
 export type Span = { from: number; to: number; held: Selection[]; missing: Selection[] };
 
+/** Begins the key of an emitter that stands for a factory's children. */
+export const CHILDREN_PREFIX = "children:";
+
+export const namesChildren = ({ emitters }: Selection): boolean =>
+  emitters.some((emitter) => emitter.startsWith(CHILDREN_PREFIX));
+
 export const selectionId = ({ emitters, topics }: Selection): string => digest([emitters, topics], 32);
 
 function divide(wanted: Selection[], available: Selection[]): Pick<Span, "held" | "missing"> {

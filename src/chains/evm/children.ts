@@ -2,6 +2,7 @@ import type { Address } from "viem";
 import { argumentKeys, createEventDecoder } from "../../abi/decode.ts";
 import { topicOf } from "../../abi/signature.ts";
 import { digest } from "../../shared/digest.ts";
+import { CHILDREN_PREFIX } from "../selection.ts";
 import type { Block, Factory, Interest } from "../types.ts";
 
 /** The contracts that a factory has announced. A child counts from the start of the block that announces it. */
@@ -18,7 +19,7 @@ export type Children = {
 /** Names the set of children in the cache, so it covers all that decides who they are. */
 export function factoryKey({ addresses, event, position, startBlock }: Factory): string {
   const indexed = event.inputs.map((input) => input.indexed === true);
-  return `children:${digest([addresses.toSorted(), topicOf(event), indexed, position, startBlock], 32)}`;
+  return `${CHILDREN_PREFIX}${digest([addresses.toSorted(), topicOf(event), indexed, position, startBlock], 32)}`;
 }
 
 export function createChildren({ addresses, event, position, startBlock }: Factory): Children {

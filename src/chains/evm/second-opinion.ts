@@ -16,6 +16,17 @@ export function withSecondOpinion(
   scanners: LogScanners,
   verify: Verify,
 ): (query: LogQuery) => Scanner {
+  let hasWarned = false;
+
+  /** While the other origins are down this is true of every quiet range, so it is news only once. */
+  function reportUnconfirmed({ label }: Origin, from: number, to: number): void {
+    log[hasWarned ? "debug" : "warn"](
+      `No other origin could confirm what ${label} gave for blocks ${from} to ${to}. ` +
+        "Such ranges are indexed but not cached; tidemark repair --from reads them again.",
+    );
+    hasWarned = true;
+  }
+
   async function askAnother(
     query: LogQuery,
     origin: Origin,
@@ -44,7 +55,10 @@ export function withSecondOpinion(
         if (chunk.to < from || !isSuspect || pool.origins.length === 1) return chunk;
 
         const blocks = await askAnother(query, origin, from, chunk.to);
-        if (!blocks) return { ...chunk, isUnconfirmed: true };
+        if (!blocks) {
+          reportUnconfirmed(origin, from, chunk.to);
+          return { ...chunk, isUnconfirmed: true };
+        }
         const [first, second] = [countLogs(chunk.blocks), countLogs(blocks)];
         if (first === second) return chunk;
         log.error(
