@@ -1,6 +1,7 @@
 import type { Anchor, LogCache } from "../backfill/cache.ts";
+import { withDoubt } from "../backfill/doubt.ts";
 import { pages } from "../backfill/pager.ts";
-import { type Fetch, readRange } from "../backfill/read-range.ts";
+import { readRange } from "../backfill/read-range.ts";
 import { fetchHeader } from "../chains/evm/headers.ts";
 import { createIdentity, DeepReorgError } from "../chains/evm/identity.ts";
 import { createInterests, type Interests } from "../chains/evm/interests.ts";
@@ -10,7 +11,7 @@ import { withSecondOpinion } from "../chains/evm/second-opinion.ts";
 import { createVerifier } from "../chains/evm/verify.ts";
 import type { Pool } from "../chains/pool/pool.ts";
 import { scan } from "../chains/pool/scan.ts";
-import type { Block, Chunk, Header } from "../chains/types.ts";
+import type { Block, Chunk, Header, Selection } from "../chains/types.ts";
 import type { Chain } from "../declaration/chain.ts";
 import type { ProjectSource } from "../modules/project.ts";
 import { checkStartBlocks } from "../start-blocks/index.ts";
@@ -36,7 +37,8 @@ export type ChainReader = {
   backfill(from: number, to: number, maxBlocks: number): AsyncGenerator<Block[]>;
 };
 
-export function createChainReader(chain: Chain, sources: ProjectSource[], cache: LogCache): ChainReader {
+export function createChainReader(chain: Chain, sources: ProjectSource[], shared: LogCache): ChainReader {
+  const cache = withDoubt(shared);
   const identity = createIdentity(chain, cache);
   const pool = createEvmPool(chain, identity);
   const interests = createInterests(
@@ -46,7 +48,6 @@ export function createChainReader(chain: Chain, sources: ProjectSource[], cache:
   );
   const scanners = createLogScanners(pool);
   const settledScanner = withSecondOpinion(pool, scanners, createVerifier(pool));
-  const fetch: Fetch = (selection, from, to) => scan(settledScanner(interests.queryFor(selection)), from, to);
   const progress: ChainProgress = { chain, origins: pool.origins, events: 0, startBlocks: {} };
   const lastBlock = Math.max(...sources.map(({ endBlock }) => endBlock));
   let nextAnnouncement = Math.min(...interests.announcements.map(({ from }) => from));
@@ -61,6 +62,24 @@ export function createChainReader(chain: Chain, sources: ProjectSource[], cache:
   async function requireCanonical(block: Anchor | undefined): Promise<void> {
     if (block && (await fetchHeader(pool, block.number)).hash !== block.hash)
       throw new DeepReorgError(chain, block.number);
+  }
+
+  /** Rows can be ahead of the cache after a crash. The anchor is all that a repair looks at, so it must show their fate. */
+  async function requireCanonicalRows(): Promise<void> {
+    const { indexed } = progress;
+    await requireCanonical(indexed).catch(async (error) => {
+      if (indexed && error instanceof DeepReorgError) await cache.raiseAnchor(indexed);
+      throw error;
+    });
+  }
+
+  async function* fetch(selection: Selection, from: number, to: number): AsyncGenerator<Chunk> {
+    let next = from;
+    for await (const chunk of scan(settledScanner(interests.queryFor(selection)), from, to)) {
+      if (chunk.isUnconfirmed && progress.pass?.seeking === "children") cache.doubtChildrenFrom(next);
+      next = chunk.to + 1;
+      yield chunk;
+    }
   }
 
   async function* pass(seeking: Pass["seeking"], from: number, to: number): AsyncGenerator<Chunk> {
@@ -88,7 +107,11 @@ export function createChainReader(chain: Chain, sources: ProjectSource[], cache:
 
     async open() {
       await pool.open();
-      const [head, startBlocks] = await Promise.all([bestHead(), checkStartBlocks(pool, sources)]);
+      const [head, startBlocks] = await Promise.all([
+        bestHead(),
+        checkStartBlocks(pool, sources),
+        requireCanonicalRows(),
+      ]);
       progress.startBlocks = startBlocks;
       if (identity.genesis) await cache.pinGenesis(identity.genesis);
       const settled = Math.min(head.number - chain.reorgWindow, lastBlock);
@@ -98,7 +121,7 @@ export function createChainReader(chain: Chain, sources: ProjectSource[], cache:
     async *backfill(from, to, maxBlocks) {
       const end = await fetchHeader(pool, to);
       // Checked after `end` was read, so that the anchor never moves from one history to another.
-      await Promise.all([cache.anchor().then(requireCanonical), requireCanonical(progress.indexed)]);
+      await Promise.all([cache.anchor().then(requireCanonical), requireCanonicalRows()]);
       await cache.raiseAnchor(end);
       // Children are kept only in memory, so this pass also restores them from the cache after a restart.
       if (nextAnnouncement <= to) {
