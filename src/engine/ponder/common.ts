@@ -1,3 +1,4 @@
+import { isOutage } from "../../database/outage.ts";
 import { log } from "../../shared/log.ts";
 import { quote } from "../../shared/redact.ts";
 import type { Common, Internals } from "./internals.ts";
@@ -11,9 +12,8 @@ const REPORTED_ELSEWHERE =
 function createLogger(): Common["logger"] {
   const at = (level: "debug" | "warn") => (entry: object) => {
     const { msg, error } = entry as Entry;
-    log[REPORTED_ELSEWHERE.test(msg) ? "debug" : level](
-      `ponder: ${msg}${error ? `: ${quote(error.message)}` : ""}`,
-    );
+    const isRepeat = REPORTED_ELSEWHERE.test(msg) || (error !== undefined && isOutage(error));
+    log[isRepeat ? "debug" : level](`ponder: ${msg}${error ? `: ${quote(error.message)}` : ""}`);
   };
   const ignore = (): void => {};
   const logger: Common["logger"] = {
