@@ -29,12 +29,18 @@ export async function startPostgres(settings: string[] = []) {
   const port = await freePort();
   const options = [`port=${port}`, "listen_addresses=127.0.0.1", "unix_socket_directories=", ...settings];
   run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync");
-  run("pg_ctl", "-l", "server.log", "-o", options.map((option) => `-c ${option}`).join(" "), "start");
+  const start = () =>
+    void run("pg_ctl", "-l", "server.log", "-o", options.map((option) => `-c ${option}`).join(" "), "start");
+  const shutDown = (mode: "fast" | "immediate") => void run("pg_ctl", "-m", mode, "stop");
+  start();
   return {
     port,
     url: (database = "postgres") => `postgres://postgres@127.0.0.1:${port}/${database}`,
+    /** Keeps the data for `start`. `immediate` is a crash, which the next start recovers from. */
+    shutDown,
+    start,
     stop() {
-      run("pg_ctl", "-m", "immediate", "stop");
+      if (existsSync(join(folder, "data", "postmaster.pid"))) shutDown("immediate");
       rmSync(folder, { recursive: true, force: true });
     },
   };
