@@ -9,7 +9,7 @@ export type Feed = {
   read(request: PageRequest, waitMs: number, signal: AbortSignal): Promise<FeedPage>;
 };
 
-const MAX_KEPT_PAGES = 64;
+const MAX_KEPT_PAGES = 32;
 
 /** `commits` emits "commit" whenever the tables may have changed. */
 export function createFeed(
@@ -26,21 +26,29 @@ export function createFeed(
     for (const wake of waiters) wake();
   });
 
-  /** Consumers at one place, as all are at the head, share one read. */
-  function sharedRead(request: PageRequest): Promise<FeedPage> {
-    const key = [request.scope.id, request.cursor, request.limit, request.itemCursors].join();
-    const current = reads;
-    return entry(current, key, async () => {
-      let page: FeedPage | undefined;
-      try {
-        readCount++;
-        page = await readPage(request);
-        return page;
-      } finally {
-        // A page at the head stays until the next commit, for the consumers that come a moment later.
-        if (!page?.caughtUp || current.size > MAX_KEPT_PAGES) current.delete(key);
-      }
+  const keyOf = ({ scope, cursor, limit, itemCursors }: PageRequest): string =>
+    [scope.id, cursor, limit, itemCursors].join();
+
+  function startRead(request: PageRequest): Promise<FeedPage> {
+    const [current, key] = [reads, keyOf(request)];
+    return entry(current, key, () => {
+      readCount++;
+      if (current.size >= MAX_KEPT_PAGES) current.delete(current.keys().next().value as string);
+      const page = readPage(request);
+      page.catch(() => current.delete(key));
+      return page;
     });
+  }
+
+  /** Consumers at one place, as all are at the head, share one read. */
+  async function sharedRead(request: PageRequest): Promise<FeedPage> {
+    const page = await startRead(request);
+    // A page at the head stays until the next commit, for the consumers that come a moment later.
+    if (page.caughtUp || page.items.length === 0) return page;
+    reads.delete(keyOf(request));
+    // A consumer with a backlog is about to ask for the next page, so that is read while this one is sent.
+    void startRead({ ...request, cursor: page.cursor });
+    return page;
   }
 
   function nextCommit(timeoutMs: number, signal: AbortSignal): Promise<void> {

@@ -1,6 +1,6 @@
 import { identifier, type Sql } from "../database/database.ts";
 import type { Column, HistoryTable } from "../modules/table.ts";
-import { memoize } from "../shared/collections.ts";
+import { chunked, memoize } from "../shared/collections.ts";
 import { HASH_DIGITS, type Mark } from "./cursor.ts";
 import type { Lane } from "./places.ts";
 
@@ -17,33 +17,30 @@ export type History = {
   orphaned(lanes: Lane[], which: "mark" | "anchor"): Promise<Lane[]>;
 };
 
-const ITEM_FIELDS = [
-  "id",
-  "source",
-  "chainId",
-  "blockNumber",
-  "blockHash",
-  "logIndex",
-  "txHash",
-  "timestamp",
-  "address",
-];
-
 const literal = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 
-/** Postgres writes the JSON, which spares parsing each row only to print it again. */
-function jsonMember({ field, name, kind }: Column, index: number): string {
-  const value = identifier(name);
-  const key = literal(`${index > 0 ? "," : ""}${JSON.stringify(field)}:`);
-  if (kind === "hex" || kind === "bigint") return `${key} || '"' || ${value} || '"'`;
-  return `${key} || ${kind === "text" ? `to_json(${value})` : value}::text`;
-}
+/** A function takes at most 100 arguments. */
+const VALUES_PER_FORMAT = 99;
 
+/** Postgres writes the JSON, which spares parsing each row only to print it again. */
 const itemSql = memoize(({ kind, columns, own }: HistoryTable) => {
-  const members = (fields: string[]): string[] =>
-    columns.filter(({ field }) => fields.includes(field)).map(jsonMember);
-  const opening = literal(`{"type":"event","kind":${JSON.stringify(kind)},`);
-  return [opening, ...members(ITEM_FIELDS), `',"data":{'`, ...members(Object.keys(own)), "'}}'"].join(" || ");
+  const member = (opening: string) => (column: Column, index: number) => {
+    const isQuoted = column.kind === "hex" || column.kind === "bigint";
+    const value = identifier(column.name);
+    return {
+      template: `${index === 0 ? opening : ","}"${column.field}":${isQuoted ? '"%s"' : "%s"}`,
+      value: column.kind === "text" || column.kind === "boolean" ? `to_json(${value})` : value,
+    };
+  };
+  const parts = [
+    ...columns.filter(({ field }) => !(field in own)).map(member(`{"type":"event","kind":"${kind}",`)),
+    ...columns.filter(({ field }) => field in own).map(member(',"data":{')),
+  ];
+  const formats = chunked(parts, VALUES_PER_FORMAT).map(
+    (some) =>
+      `format(${literal(some.map(({ template }) => template).join(""))}, ${some.map(({ value }) => value)})`,
+  );
+  return `${formats.join(" || ")} || '${Object.keys(own).length === 0 ? ',"data":{' : ""}}}'`;
 });
 
 export function openHistory(read: Sql["query"], schema: string): History {
