@@ -26,6 +26,7 @@ describe("a limit on the range", () => {
     [100, "exceed maximum block range 100"],
     [100, "eth_getLogs is limited to a 100 range"],
     [100, "block range is too wide"],
+    [100, "this exceeds your plan's quota of 100 blocks"],
     [100, "Block range limit exceeded."],
     [100, "ranges over 100 blocks are not supported on freetier"],
     [
@@ -36,7 +37,7 @@ describe("a limit on the range", () => {
   ])("of %i is found from %j with few wasted requests", async (limit, message) => {
     const { ranges, origin } = await scanWith(refuseWhen(({ from, to }) => to - from >= limit, message));
     // Learning from unknown words costs about a hundred requests, once.
-    expect(ranges.length).toBeLessThan((6000 / limit) * 1.25 + (message.startsWith("E4417") ? 130 : 55));
+    expect(ranges.length).toBeLessThan((6000 / limit) * 1.25 + (/E4417|quota/.test(message) ? 130 : 55));
     expect(origin.counts.failures).toBe(0);
   });
 

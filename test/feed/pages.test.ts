@@ -119,6 +119,19 @@ describeWithPostgres("pages of the feed", () => {
   });
 });
 
+test("events with no arguments, and with more than a SQL function takes, are whole", async () => {
+  const abi = ["Bare()", `Wide(${Array(120).fill("uint8")})`];
+  const [bare, wide] = parseSignatures(abi);
+  const values = Array.from({ length: 120 }, (_, i) => i);
+  const chain = new MockChain();
+  chain.mine([emit(TOKEN, bare, []), emit(TOKEN, wide, values)]);
+  const tidemark = await startTidemark(
+    tokenProject({ rpc: (await serveChain(chain)).url }, { module: "abi", abi }),
+  );
+  await tidemark.ready();
+  expect((await new Consumer().drain(tidemark)).map(({ data }) => Object.values(data))).toEqual([[], values]);
+});
+
 test("an item's data equals the table's row for every type, on the embedded database", async () => {
   const signature = "Note(string text, (int8 a, uint256[] b) pair, bool flag, int24 tick, bytes raw)";
   const text = 'a"\\\n\0</script>\u2028';

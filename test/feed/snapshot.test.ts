@@ -11,8 +11,8 @@ async function follow() {
   const seen: string[] = [];
   let cursor = "";
 
-  async function step() {
-    const page = await tidemark.json(`/v1/feed?snapshot=erc20_balance&limit=12&cursor=${cursor}`);
+  async function step(server = tidemark) {
+    const page = await server.json(`/v1/feed?snapshot=erc20_balance&limit=12&cursor=${cursor}`);
     for (const item of page.items) copy.apply(item);
     seen.push(...page.items.map(({ type }) => type));
     cursor = page.cursor;
@@ -35,7 +35,7 @@ async function follow() {
     );
   }
   const count = (type: string) => seen.filter((each) => each === type).length;
-  return { step, mine, expectEqualToTable, count };
+  return { deploy, step, mine, expectEqualToTable, count };
 }
 
 describeWithPostgres("a snapshot", () => {
@@ -61,5 +61,14 @@ describeWithPostgres("a snapshot", () => {
     await mine(3, 3);
     await expectEqualToTable();
     expect([count("reset"), count("undo")]).toEqual([2, 1]);
+  });
+
+  test("starts again when a page comes from a deployment that lacks one of its sources", async () => {
+    const { deploy, step, expectEqualToTable, count } = await follow();
+    const older = await deploy();
+    await step();
+    await step(older);
+    await expectEqualToTable();
+    expect(count("reset")).toBe(2);
   });
 });

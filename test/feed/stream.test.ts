@@ -65,6 +65,18 @@ describeWithPostgres("the stream", () => {
     }
   });
 
+  test("resumes in the middle of a snapshot's rows", async () => {
+    const tidemark = await (await createWorld(20)).deploy();
+    const rows = await tidemark.rows("erc20_balance");
+    const rowsOf = ({ items }: { items(): { data?: object }[] }) => items().flatMap(({ data }) => data ?? []);
+    const whole = await subscribe(tidemark, "snapshot=erc20_balance");
+    await expect.poll(() => rowsOf(whole)).toEqual(rows);
+    const rest = await subscribe(tidemark, "snapshot=erc20_balance", {
+      "last-event-id": whole.frames()[10].id,
+    });
+    await expect.poll(() => rowsOf(rest)).toEqual(rows.slice(10));
+  });
+
   test("from now sends an id at once, so that nothing is lost before the first event", async () => {
     const { main, deploy, logsOf } = await createWorld(20);
     const tidemark = await deploy();
