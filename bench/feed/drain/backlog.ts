@@ -6,7 +6,7 @@ import { expectedChecksums } from "../../rows/expected.ts";
 import type { Checksums } from "../../rows/tables.ts";
 import { type Settings, scaled } from "../case.ts";
 import { type Database, startDatabase } from "../database.ts";
-import { chainWith, FEED_PAGE_SIZE } from "../seeded-chain.ts";
+import { chainWith } from "../seeded-chain.ts";
 import { startTidemark, type Tidemark } from "../services.ts";
 import { checkFeed } from "./check.ts";
 
@@ -30,10 +30,10 @@ export async function indexBacklog({ scale, seed }: Settings): Promise<Backlog> 
   return { chain, rpcUrl, database, tidemark, expected: expectedChecksums(chain, chain.blocks) };
 }
 
-async function drainFeed(client: Client): Promise<FeedItem[]> {
+async function drainFeed(client: Client, limit: number): Promise<FeedItem[]> {
   const items: FeedItem[] = [];
   for (let cursor: string | undefined; ; ) {
-    const page = await client.feed({ cursor, limit: FEED_PAGE_SIZE });
+    const page = await client.feed({ cursor, limit });
     items.push(...page.items);
     if (page.caughtUp) return items;
     cursor = page.cursor;
@@ -41,9 +41,9 @@ async function drainFeed(client: Client): Promise<FeedItem[]> {
 }
 
 /** Events a second over one whole drain, which is checked once the clock has stopped. */
-export async function measureFeedRate({ tidemark, expected }: Backlog): Promise<number> {
+export async function measureFeedRate({ tidemark, expected }: Backlog, limit: number): Promise<number> {
   const started = performance.now();
-  const items = await drainFeed(tidemark.client);
+  const items = await drainFeed(tidemark.client, limit);
   const seconds = (performance.now() - started) / 1000;
   checkFeed("The feed", items, expected);
   return items.length / seconds;

@@ -2,6 +2,7 @@ import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Redis } from "ioredis";
 import type { FeedItem } from "tidemark/client";
+import { LIMITS } from "../../../src/http/limits.ts";
 import { startRedis } from "../../../test/support/redis-server.ts";
 import { count } from "../../format.ts";
 import { tidemarkCommand } from "../../indexers/tidemark.ts";
@@ -74,7 +75,7 @@ export const pump: Case = async (settings) => {
 
   const comparison = await compareRates(
     { label: "The pump", measureRate: () => measurePumpRate(backlog, redis, server.url) },
-    { label: "/v1/feed", measureRate: () => measureFeedRate(backlog) },
+    { label: "/v1/feed", measureRate: () => measureFeedRate(backlog, LIMITS.feedPageSize) },
     TARGET,
   );
   return `${count(backlog.chain.logs)} events\n\n${comparison}`;
