@@ -77,9 +77,9 @@ export function createIdentity(chain: Chain, pins: Pins): Identity {
 
   return {
     async check(origin, head) {
-      // Both run at once, but another network is the better explanation.
-      const outcomes = await Promise.allSettled([requireGenesis(origin), requireSettledBlock(origin, head)]);
-      for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
+      // In turn, or two origins could each set one of the pins and both be refused.
+      await requireGenesis(origin);
+      await requireSettledBlock(origin, head);
     },
     get genesis() {
       return genesis;
