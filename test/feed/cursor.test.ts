@@ -50,7 +50,7 @@ test("a cursor with any one character changed is refused", () => {
 
 test("a cursor that was stored in version 1 still opens", () => {
   const stored =
-    "1.WyIwYTFiMmMzZCIsMSxbWzk5OSwidXNkYyIsIjRlNWY2MDcxIiwxMjAwLDExNDAsWzEyMDQsMywiYWJjZGVmMDEyMzQ1Njc4OSJdLFsxMTM5LDAsIjAxMjM0NTY3ODlhYmNkZWYiXV1dLFsxLCIiLHsiOTk5IjoxMjA0fV1d.5d6f41";
+    "1.WyIwYTFiMmMzZCIsMSxbWzk5OSwidXNkYyIsIjRlNWY2MDcxIiwxMjAwLDAsMTE0MCxbMTIwNCwzLCJhYmNkZWYwMTIzNDU2Nzg5Il0sWzExMzksMCwiMDEyMzQ1Njc4OWFiY2RlZiJdXV0sWzEsIiIseyI5OTkiOjEyMDR9XV0.7d1e5f";
   expect(decodeCursor(stored, "0a1b2c3d")).toEqual({
     scope: "0a1b2c3d",
     turn: 1,

@@ -48,7 +48,8 @@ export async function createWorld(blocks = 100) {
       DATABASE_SCHEMA: `d${deployments++}`,
       ...env,
     });
-    await tidemark.ready();
+    // Behind the active deployment, it does not turn ready.
+    await (lag ? tidemark.indexed("main", main.head - lag) : tidemark.ready());
     return { ...tidemark, origin: origins[0] };
   }
 
