@@ -5,6 +5,9 @@ import { report } from "./exit.ts";
 const configOption = (): Option =>
   new Option("-c, --config <file>", "the declaration (default: indexer.yaml)");
 
+const schemaOption = (): Option =>
+  new Option("--schema <name>", "the database schema to index into (default: named after the build)");
+
 /** Each command is imported when it runs, so that none pays for the others' start-up. */
 export async function main(): Promise<void> {
   const program = new Command("tidemark")
@@ -16,7 +19,7 @@ export async function main(): Promise<void> {
     .command("start")
     .description("backfill, follow the chains and serve the API")
     .addOption(configOption())
-    .option("--schema <name>", "the database schema to index into (default: named after the build)")
+    .addOption(schemaOption())
     .option("--promote", "take the stable views even from a newer deployment")
     .addOption(new Option("--dev").hideHelp())
     .action(async (options) => (await import("./start.ts")).start(options));
@@ -37,7 +40,7 @@ export async function main(): Promise<void> {
     .command("backfill")
     .description("index up to the head without serving, for the next start of this build to adopt")
     .addOption(configOption())
-    .option("--schema <name>", "the database schema to index into (default: named after the build)")
+    .addOption(schemaOption())
     .action(async (options) => (await import("./start.ts")).backfill(options));
 
   program

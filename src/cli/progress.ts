@@ -1,11 +1,10 @@
 import type { BackfillReport, Service } from "../deployments/service.ts";
+import { count } from "../shared/count.ts";
 import { log } from "../shared/log.ts";
 
 const BAR_WIDTH = 16;
 const REDRAW_MS = 250;
 const LINE_EVERY_MS = 5_000;
-
-export const count = (value: number): string => value.toLocaleString("en-US");
 
 function duration(seconds: number): string {
   if (seconds < 60) return `${seconds}s`;

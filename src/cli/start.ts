@@ -6,11 +6,12 @@ import { FencedError } from "../deployments/lease.ts";
 import { type Deployment, planDeployment } from "../deployments/plan.ts";
 import { deploy, type Running } from "../engine/deploy.ts";
 import { loadProject } from "../modules/project.ts";
+import { count } from "../shared/count.ts";
 import { log } from "../shared/log.ts";
 import { version } from "../shared/version.ts";
 import { resolveAutoStarts } from "../start-blocks/index.ts";
 import { type Exit, handleExit } from "./exit.ts";
-import { count, showProgress } from "./progress.ts";
+import { showProgress } from "./progress.ts";
 import { openSite } from "./site.ts";
 
 type Options = { config?: string; schema?: string; promote?: boolean };

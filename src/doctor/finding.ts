@@ -16,8 +16,6 @@ export const about = (subject: string): Verdicts => ({
 export const failureOf = (subject: string, error: unknown): Finding =>
   about(subject).fail(error instanceof UserError ? error.message : quote(messageOf(error)));
 
-export const count = (value: number): string => value.toLocaleString("en-US");
-
 /** The work's result, or `late` once the clock reaches `deadline`. The work itself is not stopped. */
 export function byDeadline<T>(deadline: number, work: Promise<T>, late: T): Promise<T> {
   return new Promise((resolve, reject) => {

@@ -3,8 +3,9 @@ import { statedBlockLimit } from "../chains/evm/refusals.ts";
 import { type LogFilter, parseHeader, parseLogs, toQuantity } from "../chains/evm/wire.ts";
 import { isFailure, type RpcError } from "../chains/pool/rpc-error.ts";
 import type { Block } from "../chains/types.ts";
+import { count } from "../shared/count.ts";
 import { narrowerWidth } from "../start-blocks/earlier-logs.ts";
-import { about, count, type Finding } from "./finding.ts";
+import { about, type Finding } from "./finding.ts";
 import type { Probe } from "./probe.ts";
 
 /** `width` is 0 when the origin gives no logs at all. */

@@ -1,8 +1,9 @@
 import { parseHeader, quantity } from "../chains/evm/wire.ts";
 import { isFailure } from "../chains/pool/rpc-error.ts";
+import { count } from "../shared/count.ts";
 import { messageOf } from "../shared/errors.ts";
 import { quote } from "../shared/redact.ts";
-import { about, byDeadline, count, type Finding } from "./finding.ts";
+import { about, byDeadline, type Finding } from "./finding.ts";
 import { checkTimestamps, measureLogRange } from "./logs.ts";
 import type { Probe } from "./probe.ts";
 import { checkState } from "./state.ts";
